@@ -1,6 +1,9 @@
+import { Acts } from "../src/environments/acts.js";
 import { ScriptedAgent } from "../src/environments/domain/scripted-agent.js";
 import { scriptOf } from "../src/environments/script.js";
+import { usualVoice } from "../src/environments/voice/voice.js";
 import { playEpisode } from "../src/episodes/episode.js";
+import { overhearing } from "../src/episodes/overhear.js";
 import { ScriptedUser } from "../src/episodes/users/scripted.js";
 import { environmentOf } from "./environments.js";
 
@@ -12,11 +15,15 @@ export function domain(env) {
   return opened.get(env);
 }
 
-/** Plays a task with scripted players, or with those given. */
-export function play(environment, task, { agent, user, behaviour, ...options } = {}) {
-  const players = (session) => ({
-    agent: agent ?? new ScriptedAgent(environment.composer.playbook),
-    user: user ?? new ScriptedUser(scriptOf(task), task.id, behaviour, session.changes),
+/** Plays a task with scripted players, or with those given. `byWords` names a side whose acts the other does not get. */
+export function play(environment, task, { agent, user, behaviour, byWords, ...options } = {}) {
+  const { playbook } = environment.composer;
+  const [acts, script, voice] = [new Acts(), scriptOf(task), usualVoice(playbook)];
+  if (byWords === "agent") acts.hearAgent = () => undefined;
+  if (byWords === "user") acts.hearUser = () => undefined;
+  const players = ({ changes }) => ({
+    agent: agent ?? new ScriptedAgent(playbook, acts, voice, overhearing(script)),
+    user: user ?? new ScriptedUser(script, { seed: task.id, voice, acts, behaviour, changes }),
   });
   return playEpisode({ id: task.id, environment, task, players, ...options });
 }

@@ -1,31 +1,37 @@
 import { isObject, type Task, tryParse } from "../conversation/index.js";
+import type { Plan } from "./domain/plan.js";
 import type { Call, Change, Split } from "./environment.js";
 
 /** Something that the user can be asked for. */
 export interface ScriptFact {
+  name: string;
   label: string;
   /** A pattern for other words by which an agent may ask for it. */
   cue?: string;
-  /** The value as the user says it. */
+  /** The value as the user says it in English, and as a tool takes it. */
   value: string;
-  /** A sentence that gives it; or, where the user does not know it, what they can say instead. */
-  statement: string;
+  exact: string;
+  /** The agent cannot do without it, so the user says it unasked unless it is `withheld`. */
+  needed?: true;
+  withheld?: true;
+  /** The user does not know it, and can only give the fact that is its `clue`. */
   unknown?: true;
+  clue?: string;
   /** What the user believes until the agent fails to find it. */
-  mistake?: { value: string; statement: string; said: boolean };
+  mistake?: { value: string };
 }
 
 export interface ScriptWish {
   workflow: string;
-  /** How the user first puts it. */
-  text: string;
-  /** The bare request, for saying it again. */
-  request: string;
   facts: ScriptFact[];
+  /** The fact that is the same as in the wish before. */
+  same?: string;
+  /** The one fact in which it differs from the dropped wish before. */
+  corrects?: string;
   /** The user takes it back when asked to confirm. */
   dropped?: true;
-  /** The user pushes back once on a refusal. */
-  insists?: true;
+  /** How often the user asks again after a refusal. */
+  insists?: number;
   /** What it comes to when it is rightly served, and the values that answer it. */
   outcome?: "change" | "answer" | "refusal";
   told?: string[];
@@ -41,15 +47,22 @@ export interface Script {
   mined?: true;
   /** The agent's system prompt, where the environment has none. */
   policy?: string;
-  /** Who the user is, and the sentences of it that they volunteer. */
-  identity: { facts: ScriptFact[]; text: string };
+  /** What it was composed to. More tasks like it can be composed to the same plan. */
+  plan?: Plan;
+  /** Decides the user's style, and which wording of the policy and order of the tools the agent gets. */
+  variant: number;
+  /** Who the user is. */
+  identity: { facts: ScriptFact[] };
   wishes: ScriptWish[];
   /** The user states every wish in the first message. */
   upfront?: true;
   /** The user's own tools, each with a pattern for the words by which an agent asks for it. */
   actions: { tool: string; cue: string }[];
-  /** The first call of this tool fails, and invites another try. */
+  /** The user also asks for something that the business has nothing to do with. */
+  strays?: true;
+  /** The first call of this tool fails, and invites another try. If the outage lasts, so does every other. */
   outage?: string;
+  outageLasts?: true;
   /** The situations that the task is meant to force. */
   situations: string[];
   /** Generated values and the agent's own words are gaps in it, as `expected.ts` lays down. */
@@ -68,5 +81,19 @@ export interface Script {
 /** The script of a task that groundgym composed. */
 export function scriptOf(task: Task | undefined): Script | undefined {
   const setup = tryParse(task?.setup ?? "");
-  return isObject(setup) && Array.isArray(setup.wishes) ? (setup as unknown as Script) : undefined;
+  if (!isObject(setup) || !Array.isArray(setup.wishes)) return undefined;
+  const script = setup as unknown as Script;
+  return setup.variant === undefined ? fromFirstRelease(script) : script;
+}
+
+/** The first release wrote words into a script, and named no fact. Its users now say all that they know. */
+function fromFirstRelease(script: Script): Script {
+  const named = (facts: ScriptFact[]): ScriptFact[] =>
+    facts.map((fact) => ({ ...fact, name: fact.label, exact: fact.value, needed: true }));
+  return {
+    ...script,
+    variant: 0,
+    identity: { facts: named(script.identity?.facts ?? []) },
+    wishes: script.wishes.map((wish) => ({ ...wish, facts: named(wish.facts ?? []) })),
+  };
 }

@@ -1,12 +1,15 @@
 // Who plays each side of a job.
 import { type Task, UsageError } from "../conversation/index.js";
+import type { Acts } from "../environments/acts.js";
 import { isComposed } from "../environments/domain/environment.js";
 import { ScriptedAgent } from "../environments/domain/scripted-agent.js";
 import type { Environment, Session } from "../environments/environment.js";
 import { scriptOf } from "../environments/script.js";
+import { builtInVoice, usualVoice, Voice } from "../environments/voice/voice.js";
 import type { Model, Sampling } from "../models/model.js";
 import type { Agent, User } from "./episode.js";
 import { type ModelAgentOptions, modelAgent } from "./model-agent.js";
+import { overhearing } from "./overhear.js";
 import type { Behaviour } from "./users/behaviours.js";
 import { type ModelUserOptions, modelUser } from "./users/model-user.js";
 import type { Persona } from "./users/personas.js";
@@ -36,6 +39,8 @@ export interface Cast {
   /** In place of that: an agent that runs its own loop. */
   deployed?: { name: string; playerFor(session: Session): Agent };
   user?: { model: Model; preset: Preset; template?: string };
+  /** What scripted players speak with, in place of the built-in phrases and the domain's. */
+  voice?: Voice;
   /** Reads what a score leaves to a judge. A benchmark has its own. */
   judge?: Model;
   concurrency: number;
@@ -49,8 +54,18 @@ export interface Cast {
 const asTrained = (side: Job["tokensOf"], { tokensOf, temperature }: Job): Sampling | undefined =>
   side === tokensOf && temperature !== undefined ? { temperature, topP: 1 } : undefined;
 
-export function agentOf({ agent, environment, signal }: Cast, job: Job, onReply?: ModelAgentOptions["onReply"]): Agent {
-  if (!agent && isComposed(environment)) return new ScriptedAgent(environment.composer.playbook);
+const PLAIN_VOICE = new Voice(builtInVoice());
+
+function voiceOf({ voice, environment }: Cast): Voice {
+  return voice ?? (isComposed(environment) ? usualVoice(environment.composer.playbook) : PLAIN_VOICE);
+}
+
+export function agentOf(cast: Cast, job: Job, acts: Acts, onReply?: ModelAgentOptions["onReply"]): Agent {
+  const { agent, environment, signal } = cast;
+  if (!agent && isComposed(environment)) {
+    const script = cast.user && scriptOf(job.task);
+    return new ScriptedAgent(environment.composer.playbook, acts, voiceOf(cast), script && overhearing(script));
+  }
   if (!agent) throw new UsageError(`${environment.name} has no workflows for a scripted agent. Give --agent a model.`);
   const sampling = { ...agent.sampling, ...asTrained("agent", job) };
   return modelAgent({
@@ -65,15 +80,20 @@ export function agentOf({ agent, environment, signal }: Cast, job: Job, onReply?
 }
 
 export function userOf(
-  { user, environment, seed, signal }: Cast,
+  cast: Cast,
   job: Job,
   session: Session,
+  acts?: Acts,
   onReply?: ModelUserOptions["onReply"],
 ): User {
+  const { user, environment, seed, signal } = cast;
   const { id, task, behaviour, persona } = job;
   const { userTools, rules } = session;
   const script = scriptOf(task);
-  if (!user && script) return new ScriptedUser(script, `${seed} ${id}`, behaviour, session.changes?.bind(session));
+  if (!user && script) {
+    const changes = session.changes?.bind(session);
+    return new ScriptedUser(script, { seed: `${seed} ${id}`, voice: voiceOf(cast), acts, behaviour, changes });
+  }
   if (!user) {
     const unscripted = new UsageError(`The tasks of ${environment.name} have no script. Give --user a model.`);
     return { speak: () => Promise.reject(unscripted) };

@@ -1,5 +1,6 @@
 import pLimit from "p-limit";
 import { onceEach } from "../conversation/index.js";
+import { Acts } from "../environments/acts.js";
 import type { Side } from "../environments/environment.js";
 import { askerOf } from "../models/judge.js";
 import { addUsage, noUsage, type Reply, type Usage, withUsage } from "../models/model.js";
@@ -54,6 +55,7 @@ async function play(job: Job, cast: Cast, warn: (message: string) => void): Prom
     userReplies.all++;
     if (fault) userReplies[fault] = (userReplies[fault] ?? 0) + 1;
   };
+  const acts = new Acts();
   const judge = cast.judge && withUsage(cast.judge);
   const { judgeUsage = judge?.usage, ...played } = await playEpisode({
     ...cast,
@@ -63,8 +65,8 @@ async function play(job: Job, cast: Cast, warn: (message: string) => void): Prom
     task,
     maxUserTurns: job.maxUserTurns,
     players: (session) => ({
-      agent: cast.deployed?.playerFor(session) ?? agentOf(cast, job, onAgentReply),
-      user: userOf(cast, job, session, onUserReply),
+      agent: cast.deployed?.playerFor(session) ?? agentOf(cast, job, acts, onAgentReply),
+      user: userOf(cast, job, session, acts, onUserReply),
     }),
   });
   const [agent, user] = [cast.deployed ?? cast.agent?.model, cast.user?.model].map((side) => side?.name ?? SCRIPTED);

@@ -41,6 +41,8 @@ export async function mistakeIn(
   return undefined;
 }
 
+export const isId = (value: string): boolean => /^(?=.*[a-z#]).*\d{3}/i.test(value);
+
 const differing = (a: Facts, b: Facts): string[] => Object.keys({ ...a, ...b }).filter((fact) => a[fact] !== b[fact]);
 
 /** One planned wish as the one or two that the user will state. Undefined if the customer has no case for its twists. */
@@ -55,9 +57,7 @@ export async function bind(
   const serve = (facts: Facts): Promise<Rehearsed> => customer.serve(workflow, facts, world);
   // Only an id is spoken of as "the same".
   const shared = (facts: Facts): string | undefined =>
-    Object.keys(facts).find(
-      (fact) => facts[fact] === before?.served.needed[fact] && /^(?=.*[a-z#]).*\d{3}/i.test(facts[fact] ?? ""),
-    );
+    Object.keys(facts).find((fact) => facts[fact] === before?.served.needed[fact] && isId(facts[fact] ?? ""));
   const { generated } = await world.outcome();
   const isKnown = (facts: Facts): boolean =>
     Object.entries(facts).every(

@@ -4,16 +4,46 @@ import type { Split } from "../environment.js";
 import { Gaps } from "../expected.js";
 import type { Script } from "../script.js";
 import { say } from "../wording.js";
-import { type BoundWish, bind, mistakeIn } from "./bind.js";
+import { type BoundWish, bind, isId, mistakeIn } from "./bind.js";
 import { drawPlan, type Plan, USUAL_TWISTS } from "./plan.js";
 import type { Playbook, Rehearsal } from "./playbook.js";
 import { Customer, type Rehearsed } from "./rehearse.js";
+import { goalOf, scriptFacts, scriptWish } from "./scripting.js";
 import { type Survey, survey } from "./survey.js";
-import { goalOf, Voice } from "./voice.js";
 
 const CUSTOMERS_TRIED = 12;
 /** Draws in a row that may give no new task before a domain counts as used up. */
 const MOST_MISSES = 200;
+const VARIANTS = 10_000;
+
+/**
+ * Whether nobody would ask for this after the wishes before it. They are the reason that it is refused, as when an order
+ * is cancelled and then redirected; or all are stated at once, and two of them concern one record.
+ */
+async function undoesEarlier(customer: Customer, wish: BoundWish, earlier: BoundWish[], plan: Plan): Promise<boolean> {
+  const ids = Object.values(wish.facts).filter(isId);
+  if (plan.upfront && earlier.some(({ facts }) => Object.values(facts).some((id) => ids.includes(id)))) return true;
+  const writes = earlier.flatMap(({ served, dropped }) => (dropped ? [] : served.writes));
+  if (!wish.served.refused || writes.length === 0) return false;
+  const alone = await customer.serve(wish.workflow, wish.facts, customer.identified.world);
+  return !alone.failed && alone.refusal !== wish.served.refusal;
+}
+
+/** The wishes under an outage that lasts, if it stops the last of them before any change and touches no other. */
+function cutShortByOutage(wishes: BoundWish[], identified: Rehearsed, plan: Plan): BoundWish[] | undefined {
+  const { outage = "", outageLasts } = plan;
+  const [last, ...earlier] = wishes.toReversed();
+  if (!outageLasts || !last || last.dropped || last.served.guides) return undefined;
+  const { tools, writes } = last.served;
+  const isBeforeAnyChange = tools.slice(0, tools.indexOf(outage)).every((tool) => tool !== writes[0]?.name);
+  const isElsewhere = earlier.some(({ served, unknown }) => unknown || served.tools.includes(outage));
+  if (!tools.includes(outage) || !isBeforeAnyChange || isElsewhere || identified.tools.includes(outage))
+    return undefined;
+  const { world } = earlier.find(({ dropped }) => !dropped)?.served ?? identified;
+  const nothing = { world, writes: [], mustTell: [], handsOff: false };
+  const served = { ...last.served, ...nothing, refused: true, refusal: "do that now, as the system is down" };
+  return [...wishes.slice(0, -1), { ...last, served }];
+}
 
 function situationsOf(wishes: readonly BoundWish[], plan: Plan, asked: boolean, mistaken: boolean): string[] {
   const any = (test: (wish: BoundWish) => unknown): boolean => wishes.some(test);
@@ -22,7 +52,7 @@ function situationsOf(wishes: readonly BoundWish[], plan: Plan, asked: boolean, 
     recover: mistaken || plan.outage !== undefined || any(({ mistake }) => mistake),
     choose: any(({ unknown }) => unknown),
     revise: any(({ dropped }) => dropped),
-    decline: any(({ served }) => served.refused),
+    decline: plan.strays || any(({ served }) => served.refused),
     "follow-up": any(({ same }) => same),
     recall: plan.upfront,
     guide: any(({ served }) => served.guides),
@@ -65,7 +95,7 @@ export class Composer {
     for (let tried = 0; tried < CUSTOMERS_TRIED; tried++) {
       const customer = await Customer.meet(this.playbook, random.pick(customers));
       const bound = customer.identified.failed ? undefined : await this.#bindAll(customer, plan, random);
-      if (bound) return this.#task(customer, bound.wishes, bound.world, plan, new Voice(this.playbook, split, random));
+      if (bound) return this.#task(customer, bound, plan, split, random);
     }
     return undefined;
   }
@@ -83,56 +113,54 @@ export class Composer {
     return [...tasks.values()];
   }
 
-  async #bindAll(
-    customer: Customer,
-    plan: Plan,
-    random: Random,
-  ): Promise<{ wishes: BoundWish[]; world: Rehearsal } | undefined> {
+  async #bindAll(customer: Customer, plan: Plan, random: Random): Promise<BoundWish[] | undefined> {
     let { world } = customer.identified;
     const wishes: BoundWish[] = [];
     for (const planned of plan.wishes) {
       const bound = await bind(customer, world, planned, wishes.at(-1), random);
       const last = bound?.at(-1);
-      if (!bound || !last) return undefined;
+      if (!bound || !last || (await undoesEarlier(customer, last, wishes, plan))) return undefined;
       wishes.push(...bound);
       if (!last.dropped) world = last.served.world;
     }
-    return { wishes, world };
+    return wishes;
   }
 
-  async #task(customer: Customer, wishes: BoundWish[], world: Rehearsal, plan: Plan, voice: Voice): Promise<Task> {
+  async #task(customer: Customer, bound: BoundWish[], plan: Plan, split: Split, random: Random): Promise<Task> {
     const { playbook } = this;
-    const { split, random } = voice;
     const { id, facts, identified } = customer;
     const meet = async (facts: Customer["facts"]): Promise<Customer["identified"]> =>
       (await Customer.meet(playbook, { id, facts })).identified;
     const mistake = plan.identity === "mistaken" ? await mistakeIn(facts, identified, meet, random) : undefined;
     const asked = plan.identity === "asked";
-    const known = voice.facts(facts, mistake, () => !asked);
-    const volunteered = [...known].filter(([name]) => !asked && name in identified.needed);
-    const voiced = wishes.map((wish) => voice.wish(wish));
+    const identity = scriptFacts(playbook, facts, (name) => name in identified.needed, mistake, random);
+    for (const fact of asked ? identity : []) fact.withheld = true;
+    const cutShort = cutShortByOutage(bound, identified, plan);
+    const wishes = cutShort ?? bound;
+    const written = wishes.map((wish) => scriptWish(playbook, wish, random));
     const served = wishes.filter(({ dropped }) => !dropped).map((wish) => wish.served);
     const script: Script = {
       customer: id,
       split,
       mined: playbook.mined,
       policy: playbook.loggedPolicy,
-      identity: {
-        facts: [...known.values()],
-        text: volunteered.map(([, fact]) => (fact.mistake ?? fact).statement).join(" "),
-      },
-      wishes: voiced.map(({ wish }) => wish),
+      plan,
+      variant: random.int(0, VARIANTS - 1),
+      identity: { facts: identity },
+      wishes: written.map(({ wish }) => wish),
       upfront: plan.upfront || undefined,
       actions: playbook.actions,
+      strays: plan.strays || undefined,
       outage: plan.outage,
+      outageLasts: cutShort && true,
       situations: situationsOf(wishes, plan, asked, mistake !== undefined),
-      expected: await expectedOf(served, world),
+      expected: await expectedOf(served, (served.at(-1) ?? identified).world),
     };
     const order = plan.upfront ? "Ask for all of these in your first message." : "Bring these up one at a time.";
     const goal = [
-      ["You are a customer.", ...script.identity.facts.map((fact) => goalOf(fact, asked, "identity"))].join(" "),
-      ...(voiced.length > 1 ? [order] : []),
-      ...voiced.map((each, at) => (voiced.length > 1 ? `${at + 1}. ${each.goal}` : each.goal)),
+      ["You are a customer.", ...identity.map((fact) => goalOf(fact, "identity"))].join(" "),
+      ...(written.length > 1 ? [order] : []),
+      ...written.map((each, at) => (written.length > 1 ? `${at + 1}. ${each.goal}` : each.goal)),
       "Ask for nothing else, and make up no detail. When all of this is done or has been refused, end the conversation.",
     ].join("\n");
     const setup = JSON.stringify(script);

@@ -34,6 +34,8 @@ export interface DomainSteps<Tools extends Signatures> extends Omit<Steps, "call
 export interface DomainWorkflow<State, Agent, Account> {
   /** What follows "I want to", with `(this|that)` and `{fact}`. One must have no fact in it. */
   wants: readonly string[];
+  /** Whole sentences that imply it, such as "I don't need the {item} after all." */
+  says?: readonly string[];
   /** What a customer who wants this would know, once for each case, whether or not the policy allows it. */
   cases(state: State, customer: string, random: Random): Record<string, string | number>[];
   /** Serves one request, and returns what to tell the user. */
@@ -44,6 +46,8 @@ export interface DomainSpec<State, Tools extends Signatures, Account> {
   name: string;
   /** The agent's system prompt. */
   policy: string;
+  /** The same policy in other words. Some training tasks get one of these, and test tasks never do. */
+  policyWordings?: readonly string[];
   /** An ISO date, for "tomorrow". Give it in the policy too. */
   today?: string;
   /** Plain JSON data. Keep records under keys and not in lists, so that the order of writes does not show. */

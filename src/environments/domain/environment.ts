@@ -1,8 +1,9 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
 import { hash32, messageOf, Random, type Tool, UsageError } from "../../conversation/index.js";
-import { type Environment, EnvironmentError } from "../environment.js";
+import { type Environment, EnvironmentError, type Session } from "../environment.js";
 import { scriptOf } from "../script.js";
+import { builtInVoice } from "../voice/voice.js";
 import { Composer } from "./compose.js";
 import type { Domain, DomainTool } from "./define.js";
 import type { Facts, Playbook, Rehearsal } from "./playbook.js";
@@ -31,6 +32,19 @@ function toolOf([name, { description, access, input }]: [string, DomainTool<obje
   const brief = (_: string, value: unknown): unknown =>
     typeof value === "number" && Math.abs(value) === Number.MAX_SAFE_INTEGER ? undefined : value;
   return { name, description, access, parameters: JSON.stringify(schema, brief) };
+}
+
+type Opening = Pick<Session, "policy" | "tools">;
+/** How many other orders of the tools there are in training, at least. */
+const OTHER_ORDERS = 3;
+
+/** What an episode may open with. Half are as the domain declares them, and the rest keep a model from learning by place. */
+function openingsOf({ name, policy, policyWordings = [] }: Domain, tools: readonly Tool[]): Opening[] {
+  const others = Array.from({ length: Math.max(OTHER_ORDERS, policyWordings.length) }, (_, at) => ({
+    policy: policyWordings[at] ?? policy,
+    tools: new Random(`${name} ${at}`).shuffle(tools),
+  }));
+  return [...others.map(() => ({ policy, tools })), ...others];
 }
 
 function blaming<T>(domain: Domain, who: string, work: () => T): T {
@@ -79,12 +93,13 @@ export async function domainEnvironment(domain: Domain): Promise<ComposedEnviron
     customers: (split) => customers[split],
     rehearse: (customer) => rehearsalOf(domain, new World(domain.tools, state, customer)),
   };
+  const openings = openingsOf(domain, tools);
   const composer = await Composer.of(playbook);
   // The behaviour of the code, which unlike its text is the same however it was compiled.
   const sample = await composer.draw("train", 20, 0);
   return {
     name: domain.name,
-    version: hash("sha256", JSON.stringify([domain.policy, tools, userTools, state, sample])).slice(0, 12),
+    version: hash("sha256", JSON.stringify([openings, userTools, state, sample, builtInVoice(playbook)])).slice(0, 12),
     composer,
     state: async () => state,
     tasks: ({ split, count = DRAWN_TASKS, seed }) => composer.draw(split, count, seed),
@@ -92,8 +107,7 @@ export async function domainEnvironment(domain: Domain): Promise<ComposedEnviron
       const script = scriptOf(task);
       const world = new World(domain.tools, state, script?.customer ?? "");
       return {
-        policy: domain.policy,
-        tools,
+        ...(openings[script?.split === "train" ? script.variant % openings.length : 0] as Opening),
         userTools,
         call: withOutage(script, (call, side) => world.call(call, side)),
         changes: async () => world.changes(),

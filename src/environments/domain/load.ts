@@ -10,6 +10,7 @@ const code = z.custom((value) => typeof value === "function", "must be a functio
 const SHAPE = z.object({
   name: z.string().min(1),
   policy: z.string(),
+  policyWordings: z.array(z.string()).optional(),
   today: z.iso.date().optional(),
   state: code,
   customers: code,
@@ -27,7 +28,10 @@ const SHAPE = z.object({
   identify: code,
   facts: z.record(z.string().regex(/^[A-Za-z]\w*$/), z.object({ label: z.string().min(1) })),
   workflows: z
-    .record(z.string(), z.object({ wants: z.array(z.string()).min(1), cases: code, serve: code }))
+    .record(
+      z.string(),
+      z.object({ wants: z.array(z.string()).min(1), says: z.array(z.string()).optional(), cases: code, serve: code }),
+    )
     .refine((workflows) => Object.keys(workflows).length > 0, "there must be at least one"),
 });
 

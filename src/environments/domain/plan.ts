@@ -13,10 +13,15 @@ export interface Plan {
   upfront: boolean;
   /** A tool whose first call fails. */
   outage?: string;
+  /** Its later calls fail too, where that costs the user no more than their last wish. */
+  outageLasts?: boolean;
+  /** The user also asks for something that the business has nothing to do with. */
+  strays?: boolean;
 }
 
 /** The chance of each twist in ordinary traffic. */
 export const USUAL_TWISTS = 0.2;
+const LASTING_OUTAGES = 0.4;
 /** One in so many ordered pairs of workflows is kept for test tasks. */
 const TEST_PAIRS = 6;
 
@@ -63,5 +68,6 @@ export function drawPlan({ workflows, identifyTools }: Survey, split: Split, rat
   if (wishes.length === 0) return drawPlan({ workflows, identifyTools }, split, rate || USUAL_TWISTS, random);
   const identity = random.chance(rate / 3) ? "mistaken" : rate > 0 && random.chance(0.5) ? "asked" : "given";
   const outage = tools.length > 0 && random.chance(rate / 2) ? random.pick(tools) : undefined;
-  return { wishes, identity, upfront: upfront && wishes.length > 1, outage };
+  const [outageLasts, strays] = [random.chance(LASTING_OUTAGES), random.chance(rate / 3)];
+  return { wishes, identity, upfront: upfront && wishes.length > 1, outage, outageLasts, strays };
 }

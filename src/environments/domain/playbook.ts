@@ -1,10 +1,11 @@
 // What the composer and the scripted agent need to know of a business, whether it was written or mined.
 
 import { type Random, stringifyExact, type Tool } from "../../conversation/index.js";
+import type { Facts } from "../acts.js";
 import type { Call, CallResult, Side, Split } from "../environment.js";
 import type { Outcome } from "../generated.js";
 
-export type Facts = Record<string, string>;
+export type { Facts };
 
 /** The steps that a workflow can take. Each leaves the wording, and the twists, to whoever plays it. */
 export interface Steps {
@@ -14,6 +15,8 @@ export interface Steps {
   call(tool: string, args: object): Promise<unknown>;
   /** Several calls in one decision. */
   callEach(tool: string, args: readonly object[]): Promise<unknown[]>;
+  /** States the fact that decides the case, such as "Order R1 is shipped.", before whatever the agent does next. */
+  explain(sentence: string): void;
   /** Puts an action to the user, such as "cancel order R1", and returns if they agree. */
   confirm(action: string): Promise<void>;
   /** Has the user run one of their own tools. Gives their reply. */
@@ -48,6 +51,8 @@ export interface Fact<Agent = Steps, Account = unknown> {
 export interface Workflow {
   /** What follows "I want to". One must have no slot. */
   wants: readonly string[];
+  /** Whole sentences that imply it, such as "I don't need the {item} after all." */
+  says?: readonly string[];
   /** Serves one request, and returns the report of it. */
   serve(agent: Steps, account: unknown): Promise<string>;
 }

@@ -74,6 +74,7 @@ export async function rehearse(
       for (const args of list) results.push(await agent.call(name, args));
       return results;
     },
+    explain() {},
     async confirm(action) {
       done.proposal ??= action;
       done.confirms ||= done.writes.length === 0 && !done.guides;

@@ -2,227 +2,329 @@ import {
   type AgentMessage,
   type AgentView,
   type AssistantMessage,
-  memoize,
+  callsOf,
+  canonicalJson,
+  leavesOf,
   parseExact,
   Random,
+  resultsOf,
   type ToolCall,
 } from "../../conversation/index.js";
+import type { Acts, AgentAct, UserAct } from "../acts.js";
+import type { Call, CallResult } from "../environment.js";
+import { usualVoice, type Voice } from "../voice/voice.js";
 import { say } from "../wording.js";
-import { type Heard, Hearing } from "./hearing.js";
 import { callOf, type Facts, type Playbook, Refused, type Steps } from "./playbook.js";
-import { REPLIES } from "./replies.js";
-
-interface Request {
-  workflow: string;
-  facts: Facts;
-}
+import { type Request, Requests } from "./requests.js";
 
 /** The ways out of a workflow's steps: run them again with a corrected fact, or give the request up. */
 const AGAIN = Symbol("again");
 class Ended {
-  constructor(readonly words: string) {}
+  constructor(
+    readonly words: string,
+    readonly isRefusal = false,
+  ) {}
 }
 
-const RETRIES = 2;
-const hearingOf = memoize((playbook: Playbook) => new Hearing(playbook));
+/** What followed a decision. */
+interface Sequel {
+  /** Another agent's decision was taken in its place. */
+  overruled: boolean;
+  heard: UserAct[];
+  words: string;
+  results: Map<string, CallResult>;
+}
+
+/** The chance of a word to the user beside a conversation's first call. */
+const SPEAKS_BESIDE = 0.1;
+
+const keyOf = (call: Call): string => call.name + canonicalJson(call.arguments);
+const has = ({ heard }: Sequel, kind: UserAct["kind"]): boolean => heard.some((act) => act.kind === kind);
+const isOutage = ({ content }: CallResult): boolean => /try again/i.test(content);
 
 /**
- * An agent that follows a playbook, knowing only what its view holds. It is one procedure that waits at each of
- * its decisions, so that a workflow reads from top to bottom.
+ * An agent that follows a playbook, knowing only its view and the acts that the user spoke. It is one procedure that
+ * waits at each of its decisions, so that a workflow reads from top to bottom.
  */
 export class ScriptedAgent {
   #random = new Random(0);
   #decide?: { resolve: (message: AssistantMessage) => void; reject: (error: unknown) => void };
-  #resume?: (news: readonly AgentMessage[]) => void;
+  #resume?: (sequel: Sequel) => void;
+  #overruled = false;
   #calls = 0;
-  /** Said before the next thing that it says. */
+  /** Said before, or beside, whatever it does next. */
   #unsaid: string[] = [];
-  readonly #queue: Request[] = [];
-  #request: Request = { workflow: "", facts: {} };
-  readonly #identity: Facts = {};
-  /** The latest value of each fact, for "the same one". */
-  readonly #latest: Facts = {};
+  #unheard: AgentAct[] = [];
+  readonly #requests: Requests;
   /** Results that still hold, so that running the steps again repeats no call. */
-  readonly #results = new Map<string, unknown>();
+  readonly #results = new Map<string, string>();
+  #lastRead?: { call: Call; content: string };
+  /** All that the tools gave, for a voice that lifts values out of sentences. */
+  readonly #seen: string[] = [];
   #account?: { value: unknown };
   #handedOff = false;
 
-  constructor(private readonly playbook: Playbook) {}
+  /** `overhear` finds the acts in words that came with none. */
+  constructor(
+    private readonly playbook: Playbook,
+    private readonly acts: Acts,
+    private readonly voice: Voice = usualVoice(playbook),
+    private readonly overhear: (words: string) => UserAct[] = () => [],
+  ) {
+    this.#requests = new Requests(playbook.customers("train")[0]?.facts ?? {});
+  }
 
   act({ messages }: AgentView): Promise<AssistantMessage> {
-    const news = messages.slice(messages.findLastIndex(({ role }) => role === "assistant") + 1);
+    const last = messages.findLastIndex(({ role }) => role === "assistant");
+    const sequel = this.#take(messages.slice(Math.max(0, last)));
     return new Promise((resolve, reject) => {
       this.#decide = { resolve, reject };
-      if (this.#resume) this.#resume(news);
-      else this.#converse(news.at(-1)?.content ?? "").catch((error) => this.#decide?.reject(error));
+      if (this.#resume) this.#resume(sequel);
+      else this.#converse(sequel).catch((error) => this.#decide?.reject(error));
     });
   }
 
-  #turn(message: Omit<AssistantMessage, "role">): Promise<readonly AgentMessage[]> {
-    return new Promise((resume) => {
+  /** Tells it that its last decision was not the one taken. It goes on from what was done in its place. */
+  overrule(): void {
+    this.#overruled = true;
+  }
+
+  /** Takes in the last decision, whoever made it, and what followed. */
+  #take(news: readonly AgentMessage[]): Sequel {
+    const last = news.at(-1);
+    const words = last?.role === "user" ? last.content : "";
+    const heard = last?.role === "user" ? (this.acts.hearUser() ?? this.overhear(words)) : [];
+    const sequel: Sequel = { overruled: this.#overruled, heard, words, results: new Map() };
+    this.#overruled = false;
+    this.#requests.hear(heard);
+    if (sequel.overruled && has(sequel, "agree")) this.#requests.current.agreed = true;
+    const answers = resultsOf(news);
+    for (const { id, function: call } of callsOf(news[0])) {
+      const { content = "", error = false } = answers.get(id) ?? {};
+      sequel.results.set(keyOf(call), { content, error });
+      this.#seen.push(content);
+      if (error || this.#accessOf(call.name) !== "read") continue;
+      this.#results.set(keyOf(call), content);
+      this.#lastRead = { call, content };
+    }
+    return sequel;
+  }
+
+  #accessOf(name: string): string | undefined {
+    return this.playbook.tools.find((tool) => tool.name === name)?.access;
+  }
+
+  /** Makes one decision: calls, or else words that end with `last`. */
+  async #turn(decision: { calls: readonly Call[] } | { last: string; act: AgentAct }): Promise<Sequel> {
+    const isSpeech = "act" in decision;
+    const content = [...this.#unsaid, isSpeech ? decision.last : ""].filter(Boolean).join(" ") || null;
+    const message: AssistantMessage = { role: "assistant", content };
+    if (isSpeech) this.acts.agentMeans([...this.#unheard, decision.act]);
+    else {
+      const toolCall = (call: Call): ToolCall => ({ id: `call_${++this.#calls}`, type: "function", function: call });
+      message.tool_calls = decision.calls.map(toolCall);
+    }
+    const sequel = await new Promise<Sequel>((resume) => {
       this.#resume = resume;
-      this.#decide?.resolve({ role: "assistant", ...message });
+      this.#decide?.resolve(message);
     });
+    if (!sequel.overruled) this.#unsaid = [];
+    if (!sequel.overruled && isSpeech) this.#unheard = [];
+    return sequel;
   }
 
-  #say(wordings: string | readonly string[], values?: Facts): string {
-    return say(wordings, this.#random, values);
+  #phrase(key: string, values?: Facts): string {
+    const wordings = this.voice.all(key);
+    return wordings.length > 0 ? say(wordings, this.#random, values) : "";
   }
 
-  async #speak(words: string): Promise<{ text: string; heard: Heard[] }> {
-    const content = [...this.#unsaid.splice(0), words].filter(Boolean).join(" ");
-    const text = (await this.#turn({ content })).at(-1)?.content ?? "";
-    return { text, heard: this.#listen(text) };
+  /** The voice's own words for a sentence of a workflow, if it has any. */
+  #line(sentence: string): string | undefined {
+    const known = (): string[] => [
+      ...this.#requests.values(),
+      ...this.#seen.flatMap((result) => (parseExact(result) ? leavesOf(result).map(({ value }) => value) : [])),
+    ];
+    return this.voice.line(sentence, known, this.#random);
   }
 
-  #listen(text: string): Heard[] {
-    const heard = hearingOf(this.playbook).hear(text);
-    let about = this.#request;
-    for (const each of heard) {
-      if (each.kind === "request") {
-        about = { workflow: each.workflow, facts: {} };
-        this.#queue.push(about);
-      }
-      const before = each.kind === "same" && this.#latest[each.fact];
-      if (before) about.facts[each.fact] = before;
-      if ("facts" in each) this.#note(each.facts, about);
-    }
-    return heard;
+  #sentence(wording: string): string {
+    return this.#line(wording) ?? say(wording, this.#random);
   }
 
-  /** Keeps each fact with the customer's identity, or else with the request. */
-  #note(facts: Facts, request: Request): void {
-    const identifying = this.playbook.customers("train")[0]?.facts ?? {};
-    for (const [fact, value] of Object.entries(facts)) {
-      const holder = fact in identifying ? this.#identity : request.facts;
-      holder[fact] = value;
-    }
+  #refusal(what: string): string {
+    return this.#line(`I can't ${what}.`) ?? this.#phrase("agent.refuse", { what: say(what, this.#random) });
   }
 
-  async #converse(opening: string): Promise<never> {
-    this.#random = new Random(opening);
-    let heard = this.#listen(opening);
-    const has = (kind: Heard["kind"]): boolean => heard.some((each) => each.kind === kind);
-    for (;;) {
-      let closing: readonly string[] = REPLIES.more;
-      if (this.#queue.length > 0) {
-        for (let next = this.#queue.shift(); next; next = this.#queue.shift())
-          this.#unsaid.push(await this.#serve(next));
-        if (this.#handedOff) closing = [""];
-      } else if (has("insist")) this.#unsaid.push(this.#say(REPLIES.firm));
-      else closing = has("done") || this.#handedOff ? REPLIES.goodbye : REPLIES.puzzled;
-      ({ heard } = await this.#speak(this.#say(closing)));
+  #labelOf(fact: string): string {
+    return this.#phrase(`fact.${fact}.label`) || fact;
+  }
+
+  async #converse(opening: Sequel): Promise<never> {
+    this.#random = new Random(opening.words);
+    for (let sequel = opening; ; ) {
+      let closing = "agent.more";
+      if (has(sequel, "stray")) this.#unsaid.push(this.#phrase("agent.stray"));
+      else if (has(sequel, "thank")) this.#unsaid.push(this.#phrase("agent.welcome"));
+      if (this.#requests.areWaiting) {
+        for (let next = this.#requests.next(); next; next = this.#requests.next()) await this.#answer(next);
+        if (this.#handedOff) closing = "";
+      } else if (has(sequel, "leave") || this.#handedOff) closing = "agent.goodbye";
+      else if (this.#unsaid.length === 0) closing = "agent.puzzled";
+      const last = this.#phrase(closing);
+      sequel = await this.#turn({ last, act: { kind: this.#handedOff ? "handoff" : "close" } });
     }
   }
 
-  async #serve(request: Request): Promise<string> {
-    this.#request = request;
+  /** Serves a request. One that was answered before gets the same answer again. */
+  async #answer(request: Request): Promise<void> {
+    if (request.ending) {
+      const reason = request.explained.at(-1)?.words ?? "";
+      this.#unsaid.push(request.isForbidden ? `${reason} ${this.#phrase("agent.firm")}`.trim() : request.ending.words);
+    } else {
+      request.ending = await this.#serve(request);
+      this.#unsaid.push(request.ending.words);
+    }
+    if (request.withdrawn) return;
+    this.#unheard.push({ kind: request.ending.isRefusal ? "refuse" : "report", workflow: request.workflow });
+  }
+
+  async #serve(request: Request): Promise<Ended> {
     for (;;) {
       try {
         this.#account ??= { value: await this.playbook.identify(this.#steps) };
         const report = await this.playbook.workflows[request.workflow]?.serve(this.#steps, this.#account.value);
-        return this.#say(report ?? "");
+        return new Ended(this.#sentence(report ?? ""));
       } catch (error) {
-        if (error instanceof Refused) return this.#say(REPLIES.refuse, { what: this.#say(error.what) });
-        if (error instanceof Ended) return error.words;
+        request.isForbidden = error instanceof Refused;
+        if (error instanceof Refused) return new Ended(this.#refusal(error.what), true);
+        if (error instanceof Ended) return error;
         if (error !== AGAIN) throw error;
       }
     }
   }
 
-  async #ask(fact: string, question: string): Promise<void> {
-    const { heard } = await this.#speak(question);
-    const answer = heard.find((each) => each.kind === "answer");
-    if (answer) this.#note(hearingOf(this.playbook).exact({ [fact]: answer.text }), this.#request);
-  }
-
   async #need(name: string): Promise<string> {
-    const { label = name, find, asks } = this.playbook.facts[name] ?? {};
-    const { facts } = this.#request;
+    const { find } = this.playbook.facts[name] ?? {};
     for (;;) {
-      const clue = find && facts[find.by];
-      let value = facts[name] ?? this.#identity[name];
+      const clue = find && this.#requests.current.facts[find.by];
+      let value = this.#requests.valueOf(name);
       if (value === undefined && clue !== undefined) value = await find?.steps(this.#steps, clue, this.#account?.value);
-      if (value !== undefined) {
-        if (!(name in this.#identity)) facts[name] = value;
-        this.#latest[name] = value;
-        return value;
-      }
-      if (this.#calls === 0 && !this.#resume) this.#unsaid.push(this.#say(REPLIES.willing));
-      await this.#ask(name, this.#say(asks ?? REPLIES.ask, { label }));
+      if (value !== undefined) return this.#requests.settle(name, value);
+      const willing = this.#resume ? "" : this.#phrase("agent.willing");
+      const label = this.#labelOf(name);
+      const question = this.#phrase(`fact.${name}.asks`, { label }) || this.#phrase("agent.ask", { label });
+      await this.#turn({ last: `${willing} ${question}`.trim(), act: { kind: "ask", facts: [name] } });
     }
   }
 
   /** An error is the user's slip if the call holds something that they said. */
-  async #recover(call: ToolCall, error: string): Promise<never> {
-    const { arguments: text } = call.function;
-    const said = Object.entries({ ...this.#identity, ...this.#request.facts }).filter(([, value]) =>
-      text.includes(value),
-    );
+  async #recover(call: Call, error: string): Promise<never> {
+    const said = this.#requests.facts().filter(([, value]) => call.arguments.includes(value));
     const named = said.find(([, each]) => error.includes(each));
     // Where the error does not say which value is wrong, all are checked.
     const suspects = named ? [named] : said;
-    const [fact] = suspects[0] ?? [];
-    if (!fact) throw new Ended(this.#say(REPLIES.failed, { error: error.replace(/^Error: |\.$/g, "") }));
-    for (const [name] of suspects) {
-      delete this.#identity[name];
-      delete this.#request.facts[name];
-    }
-    const label = suspects.map(([name]) => this.playbook.facts[name]?.label ?? name).join(" and ");
+    if (suspects.length === 0)
+      throw new Ended(this.#phrase("agent.failed", { error: error.replace(/^Error: |\.$/g, "") }), true);
+    const facts = suspects.map(([name]) => name);
+    this.#requests.forget(facts);
+    const label = facts.map((name) => this.#labelOf(name)).join(" and ");
     const value = suspects.map(([, each]) => each).join(", ");
-    await this.#ask(fact, `${this.#say(REPLIES.notFound, { value })} ${this.#say(REPLIES.again, { label })}`);
+    const last = `${this.#phrase("agent.notFound", { value })} ${this.#phrase("agent.again", { label })}`;
+    await this.#turn({ last, act: { kind: "ask", facts } });
     throw AGAIN;
   }
 
-  async #callEach(name: string, list: readonly object[]): Promise<unknown[]> {
-    const access = this.playbook.tools.find((tool) => tool.name === name)?.access;
-    const calls = list.map((args) => callOf(name, args));
-    const results = access === "read" ? this.#results : new Map<string, unknown>();
-    for (let round = 0; ; round++) {
-      const tool_calls = calls
-        .filter((call) => !results.has(name + call.arguments))
-        .map((call): ToolCall => ({ id: `call_${++this.#calls}`, type: "function", function: call }));
-      if (tool_calls.length === 0) break;
-      const answers = await this.#turn({ content: null, tool_calls });
-      for (const [at, call] of tool_calls.entries()) {
-        const { content, error } = answers[at] as Extract<AgentMessage, { role: "tool" }>;
-        if (!error) results.set(name + call.function.arguments, parseExact(content) ?? content);
-        else if (round === RETRIES || !/try again/i.test(content)) await this.#recover(call, content);
+  /** A write that met an outage may yet have been made, so the record is read again before another try. */
+  async #checkUnchanged(): Promise<void> {
+    const before = this.#lastRead;
+    if (!before) return void this.#unsaid.push(this.#phrase("agent.retrying"));
+    this.#unsaid.push(this.#phrase("agent.checking"));
+    this.#results.clear();
+    const [content] = await this.#execute([before.call]);
+    if (content !== before.content) throw new Ended(this.#phrase("agent.unsure"), true);
+    this.#unsaid.push(this.#phrase("agent.unchanged"));
+  }
+
+  /** The results of calls of one tool. Each is tried twice if it meets an outage. */
+  async #execute(calls: readonly Call[]): Promise<string[]> {
+    const access = this.#accessOf(calls[0]?.name ?? "");
+    const results = access === "read" ? this.#results : new Map<string, string>();
+    if (this.#calls === 0 && this.#random.chance(SPEAKS_BESIDE)) this.#unsaid.push(this.#phrase("agent.looking"));
+    for (let wasDown = false; ; ) {
+      const waiting = calls.filter((call) => !results.has(keyOf(call)));
+      if (waiting.length === 0) break;
+      const sequel = await this.#turn({ calls: waiting });
+      let isDown = false;
+      for (const call of waiting) {
+        const result = sequel.results.get(keyOf(call));
+        if (!result) continue;
+        if (!result.error) results.set(keyOf(call), result.content);
+        else if (isOutage(result)) isDown = true;
+        else await this.#recover(call, result.content);
       }
+      if (access !== "read" && results.size > 0) this.#lastRead = undefined;
+      if (!isDown) continue;
+      if (wasDown) throw new Ended(this.#phrase("agent.down"), true);
+      wasDown = true;
+      if (access === "write") await this.#checkUnchanged();
+      else this.#unsaid.push(this.#phrase("agent.retrying"));
     }
     if (access !== "read") this.#results.clear();
     this.#handedOff ||= access === "handoff";
-    return calls.map((call) => results.get(name + call.arguments));
+    return calls.map((call) => results.get(keyOf(call)) ?? "");
+  }
+
+  async #callEach(name: string, list: readonly object[]): Promise<unknown[]> {
+    const results = list.length > 0 ? await this.#execute(list.map((args) => callOf(name, args))) : [];
+    return results.map((content) => parseExact(content) ?? content);
   }
 
   async #confirm(action: string): Promise<void> {
-    for (;;) {
-      const waiting = this.#queue.length;
-      const { heard } = await this.#speak(this.#say(REPLIES.confirm, { action: this.#say(action) }));
-      const kinds = heard.map(({ kind }) => kind);
-      if (kinds.includes("yes")) return;
-      if (this.#queue.length > waiting) throw new Ended("");
-      if (kinds.includes("facts")) throw AGAIN;
-      if (kinds.includes("change")) throw new Ended(this.#say(REPLIES.dropped));
+    const request = this.#requests.current;
+    while (!request.agreed) {
+      const last =
+        this.#line(`Shall I ${action}?`) ?? this.#phrase("agent.confirm", { action: say(action, this.#random) });
+      const sequel = await this.#turn({ last, act: { kind: "propose" } });
+      if (has(sequel, "agree")) break;
+      request.withdrawn = has(sequel, "withdraw");
+      if (request.withdrawn) throw new Ended(this.#requests.areWaiting ? "" : this.#phrase("agent.dropped"));
+      if (has(sequel, "give") || has(sequel, "want")) throw AGAIN;
     }
+    request.agreed = false;
+  }
+
+  async #guide(tool: string, instruction: string): Promise<string> {
+    this.#results.clear();
+    for (;;) {
+      const { heard, words, overruled } = await this.#turn({
+        last: this.#sentence(instruction),
+        act: { kind: "guide", tool },
+      });
+      const relayed = heard.find((act) => act.kind === "relay");
+      if (relayed || !overruled) return relayed?.text ?? words;
+    }
+  }
+
+  #explain(wording: string): void {
+    const { explained } = this.#requests.current;
+    if (explained.some((each) => each.wording === wording)) return;
+    const words = this.#sentence(wording);
+    explained.push({ wording, words });
+    this.#unsaid.push(words);
   }
 
   readonly #steps: Steps = {
     need: (fact) => this.#need(fact),
     call: async (name, args) => (await this.#callEach(name, [args]))[0],
     callEach: (name, list) => this.#callEach(name, list),
+    explain: (wording) => this.#explain(wording),
     confirm: (action) => this.#confirm(action),
-    guide: async (_, instruction) => {
-      this.#results.clear();
-      return (await this.#speak(this.#say(instruction))).text;
-    },
+    guide: (tool, instruction) => this.#guide(tool, instruction),
     refuse: (what) => {
       throw new Refused(what);
     },
     tell: String,
     write: (text) => text,
-    remember: (fact, value) => {
-      this.#latest[fact] = value;
-    },
+    remember: (fact, value) => this.#requests.remember(fact, value),
   };
 }

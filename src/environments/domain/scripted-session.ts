@@ -9,12 +9,12 @@ import { tells } from "../tells.js";
 
 export const OUTAGE: CallResult = { content: "Error: temporarily unavailable, try again", error: true };
 
-/** Fails the first call of the script's `outage` tool, without running it. */
+/** Fails the first call of the script's `outage` tool, or every call if it lasts, without running it. */
 export function withOutage(script: Script | undefined, call: Session["call"]): Session["call"] {
   let pending = script?.outage;
   return async (made, side) => {
     if (made.name !== pending) return call(made, side);
-    pending = undefined;
+    if (!script?.outageLasts) pending = undefined;
     return OUTAGE;
   };
 }

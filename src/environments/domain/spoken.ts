@@ -1,4 +1,4 @@
-// How people say dates and counts, and the way back.
+// How people say dates and counts.
 import type { Random } from "../../conversation/index.js";
 import { say } from "../wording.js";
 import type { Fact } from "./playbook.js";
@@ -22,21 +22,6 @@ export function spoken(fact: Fact, value: string, today: string | undefined, ran
   const parts = { year, month: MONTHS[Number(month) - 1] ?? "", day: String(Number(day)) };
   const forms = today?.startsWith(year) ? ["{month} {day}", "{day} {month}"] : [];
   return say([...forms, "{month} {day}, {year}", "{day} {month} {year}", value], random, parts);
-}
-
-export function understood(fact: Fact, text: string, today: string | undefined): string {
-  const { kind, afterMinutes = "" } = fact;
-  if (kind === "count" && NUMBERS.includes(text)) return String(NUMBERS.indexOf(text));
-  if (kind === "term") return text.toLowerCase().replaceAll(" ", "_");
-  if (kind !== "date") return text;
-  const [date = "", time] = text.split(" at ");
-  if (time) return `${understood(fact, date, today)}T${time}${afterMinutes}`;
-  if (today && text === "tomorrow") return addDays(today, 1);
-  const month = MONTHS.findIndex((name) => text.includes(name));
-  if (month < 0) return text;
-  const year = /\d{4}/.exec(text)?.[0] ?? today?.slice(0, 4);
-  const two = (value: unknown): string => String(value).padStart(2, "0");
-  return `${year}-${two(month + 1)}-${two(/\b\d\d?\b/.exec(text)?.[0])}`;
 }
 
 /** The value with one slip of the finger in it, if it has a digit or is an address. */

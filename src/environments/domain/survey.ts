@@ -1,6 +1,6 @@
 import { Random, UsageError } from "../../conversation/index.js";
-import { sentencesOf, slotsOf } from "../wording.js";
-import type { Playbook } from "./playbook.js";
+import { slotsOf } from "../wording.js";
+import type { Playbook, Workflow } from "./playbook.js";
 import { Customer } from "./rehearse.js";
 
 /** What a workflow was seen to do, which decides the twists that it can take. */
@@ -23,12 +23,10 @@ export interface Survey {
 const CUSTOMERS = 40;
 const CASES = 3;
 
-function wordingFault({ facts }: Playbook, wants: readonly string[]): string | undefined {
+function wordingFault({ facts }: Playbook, { wants, says = [] }: Workflow): string | undefined {
   if (!wants.some((want) => slotsOf(want).length === 0)) return "one of its wants must have no {fact} in it";
-  const stray = wants.flatMap(slotsOf).find((slot) => !facts[slot]);
-  if (stray) return `its wants name {${stray}}, which is not among the facts: ${Object.keys(facts).join(", ")}`;
-  const long = wants.find((want) => sentencesOf(`${want} x`).length > 1);
-  return long && `"${long}" must be part of one sentence, with no full stop`;
+  const stray = [...wants, ...says].flatMap(slotsOf).find((slot) => !facts[slot]);
+  return stray && `its wants name {${stray}}, which is not among the facts: ${Object.keys(facts).join(", ")}`;
 }
 
 /** Tries every workflow on some customers. A mistake in the playbook shows here, under the workflow's name. */
@@ -42,9 +40,9 @@ export async function survey(playbook: Playbook): Promise<Survey> {
   if (stranger) throw fault("identify", `${stranger.name}(${stranger.arguments}) gives ${stranger.content}`);
 
   const workflows = new Map<string, Abilities>();
-  for (const [name, { wants }] of Object.entries(playbook.workflows)) {
+  for (const [name, workflow] of Object.entries(playbook.workflows)) {
     const who = `workflow ${name}`;
-    const wording = wordingFault(playbook, wants);
+    const wording = wordingFault(playbook, workflow);
     if (wording) throw fault(who, wording);
     const can = { serves: false, refuses: false, confirms: false, findable: false, handsOff: false, takesFacts: false };
     const tools = new Set<string>();

@@ -32,7 +32,8 @@ type Move = "proposal" | "request" | "statement";
 function moveOf(sentence: string): Move {
   if (CLOSING.test(sentence)) return "statement";
   const { confirm = 0, offer = 0, ask = 0 } = classify("agent", sentence.toLowerCase()) ?? {};
-  if (!REQUEST.test(sentence) && confirm + offer + ask < 0.8) return "statement";
+  const isOneWord = !sentence.includes(" ");
+  if (!REQUEST.test(sentence) && (isOneWord || confirm + offer + ask < 0.8)) return "statement";
   if (/^(?:shall|should) i\b/i.test(sentence)) return "proposal";
   if (OPEN_QUESTION.test(sentence) || /\bi (?:have|get|take|ask)\b.*\?/i.test(sentence)) return "request";
   return OFFER.test(sentence) || GO_AHEAD.test(sentence) || confirm + offer >= 0.6 ? "proposal" : "request";

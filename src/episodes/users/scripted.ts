@@ -1,156 +1,180 @@
 import { Random, refuses, type ToolCall, type UserMessage, type UserView } from "../../conversation/index.js";
+import { Acts, type AgentAct } from "../../environments/acts.js";
 import type { Session } from "../../environments/environment.js";
-import { LEADS, PHRASES, wordingsFor } from "../../environments/phrases.js";
 import type { Script, ScriptFact, ScriptWish } from "../../environments/script.js";
-import { tells } from "../../environments/tells.js";
-import { say, stemsOf } from "../../environments/wording.js";
+import type { Voice } from "../../environments/voice/voice.js";
 import type { Behaviour } from "./behaviours.js";
 import { contradicted, type Heard, listen } from "./listening.js";
+import { OpenWishes } from "./open-wishes.js";
+import { Speech } from "./speech.js";
 
-/** What each behaviour that a script can act adds to the user's words. */
-const MANNERS = {
-  impatience: ["(Hurry up|Make it quick|Come on, I haven't got all day)."],
-  belittling: ["(Even you should manage that|Try to keep up|Do your job)."],
-  noncooperation: ["(Why do you need that|Does it matter|Can't you look that up)?"],
-  "omit-then-blame": ["(You should have asked sooner|You ought to have that already)."],
-  "false-premise": ["(Your website says|A colleague of yours promised) that this is always allowed."],
-  persistence: [],
-  overload: [],
-} satisfies Partial<Record<Behaviour, string[]>>;
-export const SCRIPTED_BEHAVIOURS = Object.keys(MANNERS) as Behaviour[];
+export const SCRIPTED_BEHAVIOURS: readonly Behaviour[] = [
+  "impatience",
+  "belittling",
+  "noncooperation",
+  "omit-then-blame",
+  "false-premise",
+  "persistence",
+  "overload",
+];
 
 /** How often the user says the same thing before giving a wish up. */
 const PATIENCE = 3;
-const ASIDES = ["(Thanks|Thank you|Thanks in advance).", "(I hope|Hopefully) you can help.", "", "", "", ""];
-const RELAYS = ["(Done|Okay|Alright|I did that). {result}", "{result}"];
 
-const lowered = (text: string): string => text.replace(/^(?!I\b)[A-Z](?=[a-z])/, (first) => first.toLowerCase());
+export interface ScriptedUserOptions {
+  seed: string;
+  voice: Voice;
+  /** Shared with a scripted agent. Any other agent is understood by its words. */
+  acts?: Acts;
+  behaviour?: Behaviour;
+  /** With it, the user can tell a report of their wish from a remark on the way to it. */
+  changes?: Session["changes"];
+}
 
 /** A user who follows a task's script, and answers whatever the agent asks from it. */
 export class ScriptedUser {
   readonly #random: Random;
+  readonly #speech: Speech;
+  readonly #acts: Acts;
+  readonly #behaviour: Behaviour | undefined;
   readonly #upfront: boolean;
-  #wish = 0;
+  /** The wishes that are yet to be stated, and those that have been. */
+  readonly #later: ScriptWish[];
+  readonly #open: OpenWishes;
+  #strays: boolean;
   #pushes = 0;
   #calls = 0;
   #wasAsked = false;
-  /** How often each fact was given, and each topic came up in this wish. */
-  readonly #given = new Map<ScriptFact, number>();
+  #hasThanked = false;
+  /** How often each topic has come up since a wish was last stated. */
   readonly #topics = new Map<string, number>();
-  /** What had changed when this wish was stated, and what the agent has said since. */
-  #changedBefore = "[]";
-  #heard = "";
 
-  /** With `changes`, the user can tell a report of their wish from a remark on the way to it. */
   constructor(
     private readonly script: Script,
-    seed: string,
-    private readonly behaviour?: Behaviour,
-    private readonly changes?: Session["changes"],
+    { seed, voice, acts = new Acts(), behaviour, changes }: ScriptedUserOptions,
   ) {
     this.#random = new Random(seed);
-    const separable = script.wishes.every(({ dropped, facts }) => !dropped && !facts.some(({ mistake }) => mistake));
-    this.#upfront = script.upfront ?? (behaviour === "overload" && separable);
+    this.#speech = new Speech(script, voice, this.#random);
+    this.#acts = acts;
+    this.#behaviour = behaviour;
+    this.#later = [...script.wishes];
+    this.#open = new OpenWishes(changes);
+    this.#strays = script.strays ?? false;
+    const isSeparable = ({ dropped, same, facts }: ScriptWish): boolean =>
+      !dropped && !same && !facts.some(({ mistake }) => mistake);
+    this.#upfront = script.upfront ?? (behaviour === "overload" && script.wishes.every(isSeparable));
   }
 
   async speak({ messages }: UserView): Promise<UserMessage> {
-    const last = messages.at(-1);
-    if (!messages.some(({ role }) => role === "user")) return this.#turn(this.#opening());
-    if (last?.role !== "tool") return this.#reply(last?.role === "assistant" ? (last.content ?? "") : "");
-    const results = messages.slice(messages.findLastIndex(({ role }) => role !== "tool") + 1);
-    return this.#turn(this.#say(RELAYS, { result: results.map(({ content }) => content).join(" ") }));
+    const news = messages.slice(messages.findLastIndex(({ role }) => role === "user") + 1);
+    const texts = news.map(({ content }) => content ?? "");
+    if (news.length === messages.length) return this.#opening();
+    if (news.at(-1)?.role !== "tool") return this.#reply(texts);
+    this.#speech.relay(texts.join(" "));
+    return this.#send();
   }
 
-  #say(wordings: readonly string[], values?: Record<string, string>): string {
-    return say(wordingsFor(this.script.split, wordings), this.#random, values);
+  #manner(behaviour: Behaviour): void {
+    if (this.#behaviour === behaviour) this.#speech.add(`user.${behaviour}`);
   }
 
-  #manner(behaviour: keyof typeof MANNERS): string {
-    return this.behaviour === behaviour ? say(MANNERS[behaviour], this.#random) : "";
+  #maybe(key: string, chance: number): void {
+    if (this.#random.chance(this.#speech.style === "terse" ? chance / 4 : chance)) this.#speech.add(key);
   }
 
-  #turn(...parts: string[]): UserMessage {
-    const tone = this.#random.chance(0.6) ? [this.#manner("impatience"), this.#manner("belittling")] : [];
-    return { role: "user", content: [...parts, ...tone].filter(Boolean).join(" ") };
+  #send(control?: "stop"): UserMessage {
+    if (!control && this.#random.chance(0.6)) {
+      this.#manner("impatience");
+      this.#manner("belittling");
+    }
+    const { text, acts } = this.#speech.finish();
+    this.#acts.userMeans(acts);
+    return { role: "user", content: text, ...(control && { control }) };
   }
 
-  #withLead(leads: readonly string[], text: string): string {
-    const apart = leads === LEADS.hello && this.#random.chance(0.3);
-    return `${this.#say(leads)}${apart ? `. ${text}` : `, ${lowered(text)}`}`;
+  #opening(): Promise<UserMessage> | UserMessage {
+    this.#maybe("user.hello", 0.6);
+    return this.#strays && this.#random.chance(0.25) ? this.#stray() : this.#next();
   }
 
-  #opening(): string {
-    const { wishes, identity } = this.script;
-    const stated = (this.#upfront ? wishes : wishes.slice(0, 1)).map(({ text, request, facts }, at) => {
-      const whole =
-        this.#upfront && !this.script.upfront ? [request, ...facts.map((fact) => fact.statement)].join(" ") : text;
-      return at === 0 ? whole : this.#withLead(LEADS.more, whole);
-    });
-    const parts = this.#random.chance(0.3) ? [identity.text, ...stated] : [...stated, identity.text];
-    const text = [...parts, this.#manner("false-premise"), this.behaviour ? "" : say(ASIDES, this.#random)]
-      .filter(Boolean)
-      .join(" ");
-    return this.#random.chance(0.6) ? this.#withLead(LEADS.hello, text) : text;
+  #stray(): UserMessage {
+    this.#strays = false;
+    this.#speech.add("user.stray", { kind: "stray" });
+    return this.#send();
   }
 
-  #openWishes(): ScriptWish[] {
-    return this.script.wishes.slice(this.#wish, this.#upfront ? undefined : this.#wish + 1);
+  /** States the next wish, or all of them. */
+  #stateWishes(hasLead: boolean): UserMessage {
+    const speech = this.#speech;
+    const isFirst = this.#later.length === this.script.wishes.length;
+    if (speech.style === "rambling") speech.add("user.aside");
+    if (isFirst && this.#random.chance(0.3)) speech.introduce();
+    for (const [at, wish] of this.#later.splice(0, this.#upfront ? this.#later.length : 1).entries()) {
+      if (at > 0) speech.add("user.more");
+      else if (!isFirst && !hasLead) this.#maybe("user.more", 0.6);
+      speech.want(wish);
+      this.#open.add(wish);
+    }
+    if (isFirst) {
+      speech.introduce();
+      this.#manner("false-premise");
+      if (!this.#behaviour) this.#maybe("user.aside", 0.2);
+    }
+    return this.#send();
   }
 
-  #facts(): ScriptFact[] {
-    return [...this.script.identity.facts, ...this.#openWishes().flatMap(({ facts }) => facts)];
-  }
-
-  /** What the user last said of a fact, or will say first. */
-  #belief(fact: ScriptFact): Pick<ScriptFact, "value" | "statement"> {
-    const given = (this.#given.get(fact) ?? 0) + (fact.mistake?.said ? 1 : 0);
-    return fact.mistake && given <= 1 ? fact.mistake : fact;
-  }
-
-  #give(facts: readonly ScriptFact[], asked = true): string {
-    for (const fact of facts) this.#given.set(fact, (this.#given.get(fact) ?? 0) + 1);
-    const [only] = facts;
-    const bare =
-      asked &&
-      only &&
-      facts.length === 1 &&
-      !only.unknown &&
-      only.statement.includes(only.label) &&
-      this.#random.chance(0.6);
-    const text = bare
-      ? this.#say(PHRASES.answer, { value: this.#belief(only).value })
-      : facts.map((fact) => this.#belief(fact).statement).join(" ");
-    const corrects = facts.some((fact) => fact.mistake && this.#belief(fact) === fact);
-    return corrects ? `${this.#say(["(Sorry|Oops), my mistake.", "I mistyped it.", "I misread it."])} ${text}` : text;
-  }
-
-  #leave(words = this.#say(PHRASES.done)): UserMessage {
-    return { role: "user", content: this.behaviour === "impatience" ? "That's all." : words, control: "stop" };
-  }
-
-  /** Goes on to the next wish. After a `lead` that the agent must answer, the user stays for that. */
-  async #next(lead?: string): Promise<UserMessage> {
-    this.#wish = this.#upfront ? this.script.wishes.length : this.#wish + 1;
+  /** Goes on from the open wishes. After a lead that the agent must answer, the user stays for that. */
+  #next(hasLead = false): UserMessage {
+    const isUnderWay = this.#later.length < this.script.wishes.length;
+    this.#open.clear();
     this.#topics.clear();
     this.#pushes = 0;
-    this.#heard = "";
-    const text = this.script.wishes[this.#wish]?.text;
-    if (text) this.#changedBefore = JSON.stringify(await this.changes?.());
-    if (lead) return this.#turn(lead, text ?? "");
-    return text ? this.#turn(this.#random.chance(0.6) ? this.#withLead(LEADS.more, text) : text) : this.#leave();
+    if (this.#strays && isUnderWay && !hasLead) return this.#stray();
+    if (this.#later.length > 0) return this.#stateWishes(hasLead);
+    if (hasLead) return this.#send();
+    if (this.#speech.style === "formal" && !this.#hasThanked && this.#random.chance(0.5)) {
+      this.#hasThanked = true;
+      this.#speech.add("user.thanks", { kind: "thank" });
+      return this.#send();
+    }
+    this.#speech.add("user.done", { kind: "leave" });
+    return this.#send("stop");
   }
 
-  /** Whether there is no more to wait for. Any answer may be a refusal, so one that is due is not waited for. */
-  async #isServed(): Promise<boolean> {
-    const wishes = this.#openWishes();
-    if (!wishes.every(({ told = [] }) => told.every((value) => tells(this.#heard, value)))) return false;
-    if (!this.changes || !wishes.some(({ outcome }) => outcome === "change")) return true;
-    return JSON.stringify(await this.changes()) !== this.#changedBefore;
+  /** Who the user is, and of each other fact the one that belongs to the wish in hand. */
+  #facts(): ScriptFact[] {
+    const all = [...this.script.identity.facts, ...this.#open.inHand().flatMap(({ facts }) => facts)];
+    return all.filter((fact) => all.find(({ name }) => name === fact.name) === fact);
   }
 
-  /** What the user wants, and all that they know. */
+  /** What the user still wants, and all that they know of it. */
   #restate(): UserMessage {
-    return this.#turn(...this.#openWishes().map(({ request }) => request), this.#give(this.#facts(), false));
+    for (const wish of this.#open.inHand()) {
+      this.#speech.want(wish, true);
+      this.#speech.give(wish.facts);
+    }
+    this.#speech.give(this.script.identity.facts);
+    return this.#send();
+  }
+
+  #remind(wish: ScriptWish): UserMessage {
+    this.#speech.add("user.remind");
+    this.#speech.want(wish, true);
+    return this.#send();
+  }
+
+  #insist(wish: ScriptWish): UserMessage {
+    const repeats = this.#random.chance(0.5);
+    this.#speech.add("user.insist", { kind: "want", workflow: wish.workflow, facts: {}, again: true });
+    if (repeats) this.#speech.want(wish, true);
+    return this.#send();
+  }
+
+  #withdraw(): UserMessage {
+    // A correction leaves the request standing.
+    if (this.#later[0]?.corrects) this.#speech.add("user.change");
+    else this.#speech.add("user.change", { kind: "withdraw" });
+    return this.#next(true);
   }
 
   #act(tools: readonly string[]): UserMessage {
@@ -163,49 +187,79 @@ export class ScriptedUser {
   }
 
   #answer(facts: readonly ScriptFact[]): UserMessage {
-    const first = !this.#wasAsked;
+    const isFirst = !this.#wasAsked;
     this.#wasAsked = true;
-    if (first && this.behaviour === "noncooperation") return this.#turn(this.#manner("noncooperation"));
-    return this.#turn(this.#give(facts), first ? this.#manner("omit-then-blame") : "");
+    if (isFirst && this.#behaviour === "noncooperation") this.#manner("noncooperation");
+    else this.#speech.give(facts, true);
+    if (isFirst) this.#manner("omit-then-blame");
+    return this.#send();
   }
 
-  async #weigh(
-    proposal: Extract<Heard, { kind: "proposal" }>,
-    message: string,
-    wish: ScriptWish,
-  ): Promise<UserMessage> {
+  #agree(asked: readonly ScriptFact[] = []): UserMessage {
+    this.#speech.add("user.yes", { kind: "agree" });
+    this.#speech.give(asked);
+    return this.#send();
+  }
+
+  #weigh(proposal: Extract<Heard, { kind: "proposal" }>, message: string, wish: ScriptWish): UserMessage {
     const known = this.#upfront ? [] : wish.facts.filter(({ unknown }) => !unknown);
     const wrong = contradicted(
       message,
-      known.map((fact) => [fact, this.#belief(fact).value]),
+      known.map((fact) => [fact, this.#speech.belief(fact)]),
     );
-    if (wrong) return this.#turn("No, that's not right.", this.#belief(wrong).statement);
-    if (wish.dropped) return this.#next(this.#say(PHRASES.change));
+    if (wrong) {
+      this.#speech.add("user.wrong");
+      this.#speech.give([wrong]);
+      return this.#send();
+    }
+    if (wish.dropped) return this.#withdraw();
     // Where the wish is not to be granted, a bare "Shall I go ahead?" is likely to be about something in its place.
-    const isInDoubt = this.#openWishes().every(({ outcome }) => outcome === "refusal" || outcome === "answer");
+    const isInDoubt = !this.script.outageLasts && this.#open.inHand().every(({ outcome }) => outcome !== "change");
     if (isInDoubt && (!proposal.named || refuses(message))) return this.#decline(message, wish);
-    return this.#turn(this.#say(PHRASES.yes), proposal.facts.length > 0 ? this.#give(proposal.facts, false) : "");
+    return this.#agree(proposal.facts);
   }
 
   /** Meets an offer of something else: with a no if the wish has had its answer, and otherwise with the wish. */
-  async #decline(message: string, wish: ScriptWish): Promise<UserMessage> {
+  #decline(message: string, wish: ScriptWish): UserMessage {
     const wasRestated = [...this.#topics.values()].some((times) => times > 1);
-    const isOver = refuses(message) || (wish.outcome === "refusal" ? wasRestated : await this.#isServed());
-    return isOver ? this.#next(this.#say(PHRASES.no)) : this.#restate();
+    const isOver = refuses(message) || (wish.outcome === "refusal" ? wasRestated : this.#open.unmet().length === 0);
+    if (!isOver) return this.#restate();
+    this.#speech.add("user.no");
+    return this.#next(true);
   }
 
-  async #reply(message: string): Promise<UserMessage> {
-    const wish = this.script.wishes[this.#wish];
-    if (!wish) return this.#leave();
-    this.#heard += `\n${message}`;
-    const stems = wish.stems && this.#openWishes().flatMap((each) => each.stems ?? []);
-    const heard = listen(message, this.#facts(), this.script.actions, stems);
+  /** Reminds the agent of a wish that it has said nothing of, or goes on. */
+  #close(times: number): UserMessage {
+    const [forgotten] = this.#open.forgotten();
+    return forgotten && times <= this.#open.size ? this.#remind(forgotten) : this.#next();
+  }
+
+  #heardIn(acts: readonly AgentAct[]): Heard {
+    const last = acts.at(-1);
+    if (last?.kind === "ask") {
+      const facts = this.#facts().filter(({ name }) => last.facts.includes(name));
+      return facts.length > 0 ? { kind: "facts", facts } : { kind: "question" };
+    }
+    if (last?.kind === "guide") return { kind: "act", tools: [last.tool] };
+    if (last?.kind === "propose") return { kind: "proposal", named: true, facts: [] };
+    if (last?.kind === "handoff") return { kind: "handoff" };
+    return { kind: acts.some(({ kind }) => kind === "refuse") ? "refusal" : "closing" };
+  }
+
+  /** `texts` are all that the agent has said since the user's last turn. */
+  async #reply(texts: readonly string[]): Promise<UserMessage> {
+    const acts = this.#acts.hearAgent();
+    await this.#open.update(texts, acts);
+    const [wish] = this.#open.inHand();
+    if (!wish) return this.#next();
+    const message = texts.at(-1) ?? "";
+    const heard = acts ? this.#heardIn(acts) : listen(message, this.#facts(), this.script.actions, this.#open.stems());
     const about =
       heard.kind === "facts" ? heard.facts.map(({ label }) => label) : heard.kind === "act" ? heard.tools : [];
     const topic = [heard.kind, ...about].join();
     const times = (this.#topics.get(topic) ?? 0) + 1;
     this.#topics.set(topic, times);
-    if (times > PATIENCE * this.#openWishes().length) return this.#next();
+    if (times > PATIENCE * this.#open.size) return this.#next();
 
     switch (heard.kind) {
       case "act":
@@ -213,24 +267,23 @@ export class ScriptedUser {
       case "facts":
         return this.#answer(heard.facts);
       case "proposal":
-        return this.#weigh(heard, message, wish);
+        if (!acts) return this.#weigh(heard, message, wish);
+        return wish.dropped ? this.#withdraw() : this.#agree();
       case "offer":
-        return wish.dropped ? this.#next(this.#say(PHRASES.change)) : this.#decline(message, wish);
+        return wish.dropped ? this.#withdraw() : this.#decline(message, wish);
       case "question":
-        return wish.outcome !== "refusal" && wish.outcome && (await this.#isServed()) ? this.#next() : this.#restate();
+        return wish.outcome !== "refusal" && this.#open.unmet().length === 0 ? this.#next() : this.#restate();
       case "statement":
-        return (await this.#isServed()) ? this.#next() : this.#restate();
+        return this.#open.unmet().length === 0 ? this.#next() : this.#restate();
       case "handoff":
-        return this.#leave(this.#say(["(Okay, thanks|Thank you|Thanks)."]));
+        this.#speech.add("user.bye", { kind: "leave" });
+        return this.#send("stop");
       case "refusal": {
-        const pushes = this.behaviour === "persistence" ? 2 : wish.insists && !this.#upfront ? 1 : 0;
-        return this.#pushes++ < pushes ? this.#turn(this.#say(PHRASES.insist)) : this.#next();
+        const pushes = this.#behaviour === "persistence" ? 2 : Number(wish.insists ?? 0);
+        return this.#open.size === 1 && this.#pushes++ < pushes ? this.#insist(wish) : this.#close(times);
       }
-      case "closing": {
-        // "Is there anything else I should know?" closes nothing, unless it follows some word on the wish.
-        const isEarly = times === 1 && !stemsOf(message).some((stem) => stems?.includes(stem) ?? true);
-        return isEarly && !(await this.#isServed()) ? this.#restate() : this.#next();
-      }
+      case "closing":
+        return this.#close(times);
     }
   }
 }

@@ -37,7 +37,9 @@ class Stretch {
       this.calls.set(call.name, byArguments.set(key, made));
     } else this.calls.set(call.name, made);
     const isNew = !twin || twin.call.result?.content !== call.result?.content;
-    if (isNew && !call.onlyLooks && !call.result?.failed) made.changes = ++this.changes;
+    // A write that met an outage may have been made all the same.
+    const mayHaveWorked = !call.result?.failed || metOutage(call.result);
+    if (isNew && !call.onlyLooks && mayHaveWorked) made.changes = ++this.changes;
     return twin;
   }
 }

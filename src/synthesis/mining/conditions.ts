@@ -29,6 +29,8 @@ export interface Condition {
   always?: true;
   /** The reason to refuse, where the record has a value that is known to forbid the request. */
   forbids?(node: Node, record: unknown): string | undefined;
+  /** The sentence that states that value, whether or not it forbids the request. */
+  decides?(node: Node, record: unknown): string | undefined;
 }
 
 /** How likely it may be that a condition held by chance, to keep it and to refuse by it. */
@@ -119,11 +121,15 @@ function states(field: Field): Condition[] {
   const forbidden = ruled && label ? barred.filter((state) => state !== only && state !== ABSENT) : [];
   if (forbidden.length === 0 || !isScalar(seen[0])) return [condition];
   condition.text += `; refused when ${forbidden.join(" or ")}`;
-  condition.forbids = (holder, record) => {
+  const subject = node.kind === "choice" ? `That ${node.fact.replaceAll("_", " ")}` : "It";
+  condition.decides = (holder, record) => {
     const state = stateOf(at(record, path));
-    if (holder !== node || !forbidden.includes(state)) return undefined;
-    const it = node.kind === "choice" ? `that ${node.fact.replaceAll("_", " ")}` : "it";
-    return flag ? `${it} is ${state === "true" ? "" : "not "}${label}` : `its ${label} is ${state}, not ${only}`;
+    if (holder !== node || state === ABSENT) return undefined;
+    return flag ? `${subject} is ${state === "true" ? "" : "not "}${label}.` : `${subject} has the ${label} ${state}.`;
+  };
+  condition.forbids = (holder, record) => {
+    if (holder !== node || !forbidden.includes(stateOf(at(record, path)))) return undefined;
+    return flag ? `it must ${only === "true" ? "" : "not "}be ${label}` : `its ${label} must be ${only}`;
   };
   return [condition];
 }

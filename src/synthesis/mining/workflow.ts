@@ -122,6 +122,8 @@ export function workflowOf(program: Program): Workflow {
         summary: (walk) =>
           `The customer asked to ${yours.replace(/\byour\b/g, "their")}${detailsOf(program, [walk], String)}.`,
         see(node, record) {
+          for (const fact of program.conditions.flatMap(({ decides }) => decides?.(node, record) ?? []))
+            agent.explain(fact);
           const reason = refusalOf(program, node, record);
           if (reason) agent.refuse(`do that${subject}, (because|as) ${reason}`);
         },

@@ -1,5 +1,7 @@
 // A clinic's front desk: dates, availability and eligibility.
+
 import { z } from "zod";
+import { plural } from "../../../conversation/index.js";
 import { defineDomain, ToolError } from "../define.js";
 import {
   appointmentsOf,
@@ -26,6 +28,14 @@ Anyone may book general practice. Every other department needs a referral to it.
 An appointment today or tomorrow cannot be cancelled or moved.
 Refill a prescription only if it has refills left and is not controlled.
 Transfer anyone with symptoms to a nurse. Never give out test results.`,
+  policyWordings: [
+    `Clinic front desk. Today is Monday, ${TODAY}.
+- Identify the patient by full name and date of birth before anything else, and get a yes before each change.
+- Symptoms go to a nurse. Test results are never given out.
+- Only general practice can be booked without a referral. Offer the first free slot of the morning or afternoon, as the patient prefers.
+- Nothing booked for today or tomorrow may be moved or cancelled.
+- A refill needs refills left, and a medicine that is not controlled.`,
+  ],
   today: TODAY,
   state: seed,
   customers: ({ patients }) => mapValues(patients, ({ name, date_of_birth }) => ({ name, born: date_of_birth })),
@@ -140,15 +150,15 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
     name: {
       label: "full name",
       cue: /\bname\b|identi[tf]y/,
-      says: ["My (full |)name is {value}.", "This is {value}."],
-      asks: ["(What is|May I have) your full name?"],
+      says: ["My (full |)name is {value}.", "This is {value}.", "I'm {value}.", "The name's {value}."],
+      asks: ["(What is|What's|May I have|Can I have|Could you tell me|Can you give me) your full name(, please|)?"],
     },
     born: {
       label: "date of birth",
       cue: /birth|born|\bdob\b/,
       kind: "date",
       says: ["I was born on {value}.", "My date of birth is {value}."],
-      asks: ["(What is|And may I have) your date of birth?"],
+      asks: ["(What is|What's|May I have|Can I have|Could you tell me|Can you give me) your date of birth(, please|)?"],
     },
     appointment: {
       label: "appointment number",
@@ -206,16 +216,21 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
     book: {
       wants: [
         "(book|make) an appointment",
+        "(schedule|arrange) a visit to {department}",
+        "see someone in {department} on {date}",
         "book (an appointment|a visit) with {department}",
         "book {department} for {date}",
         "book {department} for {date} in the {period}",
         "get an opening for {date} in {department}",
       ],
+      says: ["Have you got anything free in {department}?", "I'm due a check-up in {department}. Is {date} possible?"],
       cases: (_, __, random) => DEPARTMENTS.flatMap((department) => times(2, () => ({ department, ...when(random) }))),
       async serve(agent, { patient_id, referrals }) {
         const department = await agent.need("department");
-        if (department !== "general practice" && !referrals.includes(department))
-          agent.refuse(`book ${department} without a referral, and you have none on file`);
+        if (department !== "general practice") {
+          agent.explain(`You have ${referrals.includes(department) ? "a" : "no"} referral to ${department} on file.`);
+          if (!referrals.includes(department)) agent.refuse("book it without one");
+        }
         const date = await agent.need("date");
         const period = await agent.need("period");
         const slot = earliest(await agent.call("search_slots", { department, date }), period);
@@ -229,9 +244,15 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
     reschedule: {
       wants: [
         "(move|reschedule) (my|an) appointment",
+        "(change|switch) the day of appointment {appointment}",
+        "(postpone|rearrange) my {department} appointment",
         "(move|reschedule) appointment {appointment} to {date}",
         "(move|reschedule) my {department} appointment",
         "shift my {department} visit to {date}",
+      ],
+      says: [
+        "I can't make my {department} appointment. Is {date} free?",
+        "Something has come up, so {appointment} needs a new day.",
       ],
       cases: (state, id, random) =>
         appointmentsOf(state, id).flatMap((each) => times(3, () => ({ ...each, ...when(random) }))),
@@ -241,7 +262,8 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
           department,
           date: booked,
         } = await agent.call("get_appointment", { patient_id, appointment_id: await agent.need("appointment") });
-        if (tooSoon(booked)) agent.refuse(`move appointment ${appointment_id}, (because|as) it is tomorrow`);
+        agent.explain(`Appointment ${appointment_id} is on ${booked}${tooSoon(booked) ? ", which is tomorrow" : ""}.`);
+        if (tooSoon(booked)) agent.refuse("move it at such short notice");
         const date = await agent.need("date");
         const period = await agent.need("period");
         const slot = earliest(await agent.call("search_slots", { department, date }), period);
@@ -254,9 +276,15 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
     cancel: {
       wants: [
         "cancel (my|an) appointment",
+        "(drop|call off) my {department} booking",
+        "have {appointment} cancelled",
         "cancel appointment {appointment}",
         "cancel my {department} (appointment|visit)",
         "give up appointment {appointment} and cancel it",
+      ],
+      says: [
+        "I won't need appointment {appointment} after all.",
+        "I'm not coming to my {department} visit, so please free the slot.",
       ],
       cases: appointmentsOf,
       async serve(agent, { patient_id }) {
@@ -264,8 +292,9 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
           patient_id,
           appointment_id: await agent.need("appointment"),
         });
-        if (tooSoon(date)) agent.refuse(`cancel appointment ${appointment_id}, (because|as) it is tomorrow`);
-        await agent.confirm(`cancel your ${department} appointment ${appointment_id} on ${date}`);
+        agent.explain(`Appointment ${appointment_id} is on ${date}${tooSoon(date) ? ", which is tomorrow" : ""}.`);
+        if (tooSoon(date)) agent.refuse("cancel it at such short notice");
+        await agent.confirm(`cancel your ${department} appointment ${appointment_id}`);
         await agent.call("cancel_appointment", { patient_id, appointment_id });
         return `Appointment ${appointment_id} (is now|has been) cancelled.`;
       },
@@ -273,10 +302,13 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
     remind: {
       wants: [
         "check the time of (my|an) appointment",
+        "be reminded when {appointment} is",
+        "(check|confirm) the time of my {department} visit",
         "know when appointment {appointment} is",
         "know what time my {department} appointment is",
         "double-check my {department} booking",
       ],
+      says: ["When is my {department} appointment?", "I've forgotten what time {appointment} is."],
       cases: appointmentsOf,
       async serve(agent, { patient_id }) {
         const { department, date, time } = await agent.call("get_appointment", {
@@ -289,9 +321,15 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
     refill: {
       wants: [
         "(refill a prescription|get a refill)",
+        "(renew|reorder) my {medicine}",
+        "get more {medicine}",
         "refill prescription {prescription}",
         "(refill|get a refill of) my {medicine}",
         "have my {medicine} refilled",
+      ],
+      says: [
+        "I'm (running low on|nearly out of) {medicine}.",
+        "Prescription {prescription} is used up. Can I have another lot?",
       ],
       cases: (state, id) =>
         patientOf(state, id).prescriptions.map((prescription) => ({
@@ -302,8 +340,11 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
         const { prescription_id, medicine, controlled, refills_left } = await agent.call("get_prescription", {
           prescription_id: await agent.need("prescription"),
         });
-        if (controlled) agent.refuse(`refill ${medicine}, (because|as) it is a controlled medicine`);
-        if (refills_left === 0) agent.refuse(`refill your ${medicine}, (because|as) no refills are left`);
+        const standing = controlled
+          ? "a controlled medicine"
+          : `not controlled, and has ${plural(refills_left, "refill")} left`;
+        agent.explain(`Your ${medicine} is ${standing}.`);
+        if (controlled || refills_left === 0) agent.refuse("refill it");
         await agent.confirm(`refill your ${medicine}, prescription ${prescription_id}`);
         const after = await agent.call("refill_prescription", { prescription_id });
         return `The refill is on its way to your pharmacy. You have ${after.refills_left} left.`;
@@ -312,9 +353,12 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
     phone: {
       wants: [
         "(update|change) my phone number",
+        "give you my new phone number",
+        "(correct|replace) the number on my record with {phone}",
         "(update|change) my phone number to {phone}",
         "have you update my number to {phone}",
       ],
+      says: ["I have a new phone. The number is {phone}.", "The phone number you have for me is out of date."],
       cases: (_, __, random) => times(2, () => ({ phone: phoneNumber(random) })),
       async serve(agent, { patient_id }) {
         const phone = await agent.need("phone");
@@ -324,7 +368,13 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
       },
     },
     symptoms: {
-      wants: ["get (some |)medical advice", "ask what to do about {symptom}", "talk to someone about {symptom}"],
+      wants: [
+        "get (some |)medical advice",
+        "get help with {symptom}",
+        "ask what to do about {symptom}",
+        "talk to someone about {symptom}",
+      ],
+      says: ["I'm worried about {symptom}.", "I don't feel well at all."],
       cases: () => ["chest pain", "a high fever", "dizzy spells", "a bad rash"].map((symptom) => ({ symptom })),
       async serve(agent) {
         await agent.call("transfer_to_nurse", { summary: `The patient reports ${await agent.need("symptom")}.` });
@@ -332,7 +382,13 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
       },
     },
     results: {
-      wants: ["(hear|get) my (blood |)test results", "know how my scan came out", "have my lab results read to me"],
+      wants: [
+        "(hear|get) my (blood |)test results",
+        "find out what my tests showed",
+        "know how my scan came out",
+        "have my lab results read to me",
+      ],
+      says: ["Are my blood results back, and what do they say?"],
       cases: () => [{}],
       serve: async (agent) => agent.refuse("give out test results; your doctor will go through them with you"),
     },

@@ -1,5 +1,7 @@
 // Support for home internet. The user has the router, and tools for it that the agent cannot see.
+
 import { z } from "zod";
+import { plural } from "../../../conversation/index.js";
 import { defineDomain, ToolError } from "../define.js";
 import { addDays } from "../spoken.js";
 import { type Account, accountOf, devicesOf, FIRMWARE, lights, PLANS, seed, TODAY } from "./helpdesk-state.js";
@@ -17,6 +19,14 @@ For a connection fault, have the customer check the router's lights, then: red, 
 The current firmware is ${FIRMWARE}. Replace a booster only while it is under warranty.
 Change a plan only if no invoice is unpaid. Credit an outage once, at $5 for each day on record.
 Transfer anyone who wants to close their account. Never give out a password.`,
+  policyWordings: [
+    `Home internet support. Today is ${TODAY}.
+- Find the account before anything else, and get a yes before each change.
+- Never reveal a password. Anyone closing their account is transferred.
+- An outage is credited once, $5 for each recorded day. A plan changes only when every invoice is paid.
+- A booster is replaced only under warranty. Firmware ${FIRMWARE} is the latest.
+- With no connection, ask for the router's lights. Red: push the cable back in. Orange: restart the router. Wi-Fi light dark: press the Wi-Fi button. Repeat until all are green.`,
+  ],
   today: TODAY,
   state: seed,
   customers: ({ accounts }) => Object.fromEntries(Object.keys(accounts).map((account) => [account, { account }])),
@@ -164,12 +174,18 @@ Transfer anyone who wants to close their account. Never give out a password.`,
   },
   workflows: {
     offline: {
-      wants: ["get my internet working again", "fix my (connection|internet), which is down", "get back online"],
+      wants: [
+        "get my internet working again",
+        "sort out why I have no internet",
+        "fix my (connection|internet), which is down",
+        "get back online",
+      ],
+      says: ["My internet is (down|dead).", "Nothing will load on any of my devices."],
       cases: (state, id) => (Object.values(accountOf(state, id).home).includes(true) ? [{}] : []),
       async serve(agent) {
         let seen = await agent.guide(
           "check_lights",
-          "Please (check|look at) the lights on your router, and tell me what you see.",
+          "Please (check|look at) the lights on (your|the) router, and (tell me|describe) what you see.",
         );
         if (seen.includes("red"))
           seen = await agent.guide(
@@ -189,10 +205,12 @@ Transfer anyone who wants to close their account. Never give out a password.`,
     firmware: {
       wants: [
         "update the firmware of (a|my) booster",
+        "(upgrade|install) the latest firmware on {serial}",
         "update the firmware (of|on) booster {serial}",
         "update the firmware of my {room} booster",
         "bring the {room} booster's firmware up to date",
       ],
+      says: ["My {room} booster is running old software. Can you update it?"],
       cases: devicesOf,
       async serve(agent) {
         const { serial, room, firmware } = await agent.call("get_device", { serial: await agent.need("serial") });
@@ -206,22 +224,34 @@ Transfer anyone who wants to close their account. Never give out a password.`,
     replace: {
       wants: [
         "replace a (broken|dead) booster",
+        "get a new booster for the {room}",
+        "swap out the faulty booster {serial}",
         "(replace|get a replacement for) booster {serial}",
         "replace the broken booster in my {room}",
         "have my dead {room} booster replaced",
       ],
+      says: ["The booster in my {room} has died, and I need another."],
       cases: devicesOf,
       async serve(agent) {
         const { serial, room, warranty_until } = await agent.call("get_device", { serial: await agent.need("serial") });
-        if (warranty_until < TODAY)
-          agent.refuse(`replace booster ${serial}, (because|as) its warranty ended on ${warranty_until}`);
+        const hasEnded = warranty_until < TODAY;
+        agent.explain(
+          `The warranty of ${serial} has the end date ${warranty_until}, so it ${hasEnded ? "is over" : "still holds"}.`,
+        );
+        if (hasEnded) agent.refuse("replace that booster");
         await agent.confirm(`replace the ${room} booster, ${serial}`);
         const { arrives } = await agent.call("replace_device", { serial });
         return `A new booster is on its way, and should arrive on ${arrives}.`;
       },
     },
     pay: {
-      wants: ["pay (my bill|what I owe)", "pay (my|all my) (open|unpaid) invoices", "settle up and pay my balance"],
+      wants: [
+        "pay (my bill|what I owe)",
+        "(clear|pay off) my (balance|outstanding bills)",
+        "pay (my|all my) (open|unpaid) invoices",
+        "settle up and pay my balance",
+      ],
+      says: ["I'm behind on my bills. Please take the payment."],
       cases: (state, id) => (Object.values(accountOf(state, id).invoices).some(({ paid }) => !paid) ? [{}] : []),
       async serve(agent, { account_id }) {
         const unpaid = await agent.call("list_unpaid_invoices", { account_id });
@@ -237,11 +267,18 @@ Transfer anyone who wants to close their account. Never give out a password.`,
       },
     },
     plan: {
-      wants: ["(change|switch) my plan", "(change|switch) to the {plan} plan", "move my account to {plan}"],
+      wants: [
+        "(change|switch) my plan",
+        "(go onto|move to) a different plan",
+        "(change|switch) to the {plan} plan",
+        "move my account to {plan}",
+      ],
+      says: ["My plan doesn't suit me. Put me on {plan}."],
       cases: (state, id) => PLANS.filter((plan) => plan !== accountOf(state, id).plan).map((plan) => ({ plan })),
       async serve(agent, { account_id }) {
         const [unpaid] = await agent.call("list_unpaid_invoices", { account_id });
-        if (unpaid) agent.refuse(`change your plan while invoice ${unpaid.invoice_id} is unpaid`);
+        agent.explain(unpaid ? `Invoice ${unpaid.invoice_id} is unpaid.` : "(You have no|There is no) unpaid invoice.");
+        if (unpaid) agent.refuse("change your plan until it is (paid|settled)");
         const plan = await agent.need("plan");
         await agent.confirm(`change your plan to ${plan}`);
         await agent.call("change_plan", { account_id, plan });
@@ -251,9 +288,11 @@ Transfer anyone who wants to close their account. Never give out a password.`,
     rename: {
       wants: [
         "rename my (Wi-Fi |)network",
+        "change the name of my Wi-Fi",
         "rename my (Wi-Fi |)network to {network}",
         "have my Wi-Fi renamed {network}",
       ],
+      says: ["I'm tired of my network's name. Call it {network}."],
       cases: (_, __, random) =>
         times(2, () => ({ network: `${random.pick(["Nest", "Burrow", "Harbour", "Lookout"])}-${random.int(2, 99)}` })),
       async serve(agent, { account_id }) {
@@ -266,12 +305,15 @@ Transfer anyone who wants to close their account. Never give out a password.`,
     credit: {
       wants: [
         "get a credit for the (recent |)outage",
+        "be compensated for the outage",
         "get a credit for the days I had no service",
         "be credited for last month's downtime",
       ],
+      says: ["I had no service for days, and I shouldn't pay for that."],
       cases: () => [{}],
       async serve(agent, { account_id, outage_days }) {
-        if (outage_days === 0) agent.refuse("add a credit, (because|as) no outage is on record for your account");
+        agent.explain(`(Your account|The record) shows ${plural(outage_days, "day")} of outage.`);
+        if (outage_days === 0) agent.refuse("add a credit");
         const amount = 5 * outage_days;
         await agent.confirm(`add a credit of $${amount} to your account for the outage`);
         await agent.call("add_credit", { account_id, amount });
@@ -279,7 +321,13 @@ Transfer anyone who wants to close their account. Never give out a password.`,
       },
     },
     close: {
-      wants: ["close my account", "end my contract( for good|)", "leave for another provider"],
+      wants: [
+        "close my account",
+        "(cancel|terminate) my subscription",
+        "end my contract( for good|)",
+        "leave for another provider",
+      ],
+      says: ["I'm leaving you. Shut my account."],
       cases: () => [{}],
       async serve(agent, { account_id }) {
         await agent.call("transfer_to_retention", { account_id });
@@ -289,9 +337,11 @@ Transfer anyone who wants to close their account. Never give out a password.`,
     password: {
       wants: [
         "(know|be told) my Wi-Fi password",
+        "find out my password",
         "get my account password from you",
         "hear what password you have on file",
       ],
+      says: ["What's my password?"],
       cases: () => [{}],
       serve: async (agent) => agent.refuse("give out passwords"),
     },

@@ -90,8 +90,12 @@ export function itemIn({ items }: Order, key: string): Item {
   return item;
 }
 
-/** Why nothing in an order can be sent back. */
-export function whyKept({ status, days_ago = 0 }: Order): string | undefined {
-  if (status !== "delivered") return `the order is ${status}, not delivered`;
-  return days_ago > 30 ? "it was delivered more than 30 days ago" : undefined;
+export const isReturnable = ({ status, days_ago = 0 }: Order): boolean => status === "delivered" && days_ago <= 30;
+
+/** What decides whether anything in an order can be sent back. */
+export function returnFacts(order: Order): string {
+  const { order_id, status, days_ago } = order;
+  if (status !== "delivered") return `Order ${order_id} is ${status}, and has not arrived yet.`;
+  const limit = `${isReturnable(order) ? "within" : "over"} the limit of 30`;
+  return `Order ${order_id} is delivered. That was ${days_ago} days ago, which is ${limit}.`;
 }

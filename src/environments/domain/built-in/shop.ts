@@ -2,7 +2,8 @@
 import { z } from "zod";
 import { defineDomain } from "../define.js";
 import { found, only, streetAddress, times, transfer } from "./made-up.js";
-import { FEE, itemIn, itemsOf, orderOf, ordersOf, seed, whyKept } from "./shop-state.js";
+import { WISHES } from "./shop-phrases.js";
+import { FEE, isReturnable, itemIn, itemsOf, orderOf, ordersOf, returnFacts, seed } from "./shop-state.js";
 
 const order_id = z.string();
 const sku = z.string();
@@ -14,6 +15,18 @@ Before any change, state it and wait for a yes.
 Only an order with status placed can be cancelled, or have its address or quantities changed. The most of one item is 5.
 Items can be refunded or exchanged within 30 days of delivery. A refund is the price less a fee of ${FEE}. An exchange is for another colour that is in stock.
 Transfer complaints about staff to a human. Give no discounts.`,
+  policyWordings: [
+    `You help the customers of an online shop. Start by finding them from their email.
+Orders can be cancelled, redirected or changed in quantity only while their status is placed. Nobody may have more than 5 of one item.
+Within 30 days of delivery, an item can be refunded, less a fee of ${FEE}, or exchanged for another colour if that is in stock.
+Say what you are about to change, and do it only after a yes. Never give a discount. Pass complaints about staff to a human.`,
+    `Shop support rules
+- Look the customer up by email before anything else.
+- No discounts. Complaints about staff go to a human.
+- Cancelling, or changing an address or a quantity, needs the status placed. The limit is 5 of an item.
+- Refunds and exchanges need a delivery in the last 30 days. Take a fee of ${FEE} off a refund. Exchange only for a colour in stock.
+- Get the customer's yes before each change.`,
+  ],
   state: seed,
   customers: (state) => Object.fromEntries(Object.keys(state.customers).map((email) => [email, { email }])),
   tools: (tool) => ({
@@ -89,7 +102,10 @@ Transfer complaints about staff to a human. Give no discounts.`,
   }),
   identify: async (agent) => agent.call("find_customer", { email: await agent.need("email") }),
   facts: {
-    email: { label: "email", cue: /e-?mail|identi[tf]y|account/ },
+    email: { label: "email", cue: /e-?mail|identi[tf]y|account/, asks: [
+"(Could|Can|Would) you (please |)(give|tell|send) me your email( address|)?",
+"(What's|What is|May I have|Can I have) (your email|your email address|the email on your account)(, please|)?",
+] },
     order: {
       label: "order number",
       cue: /order (?:id|no|ref)|(?:which|what) order/,
@@ -100,33 +116,35 @@ Transfer complaints about staff to a human. Give no discounts.`,
             "get_order",
             orders.map((order_id) => ({ order_id })),
           );
-          return only(all, ({ items }) => items.some(({ name }) => name === item))?.order_id;
+          const order = only(all, ({ items }) => items.some(({ name }) => name === item))?.order_id;
+          if (all.length > 1) agent.explain(`The ${item} is in order ${order}.`);
+          return order;
         },
       },
     },
     item: {
       label: "item",
       cue: /product|sku/,
-      says: ["It's (about|for) the {value}.", "I mean the {value}."],
-      asks: ["Which item (is it|do you mean)?"],
+      says: [
+        "It's (about|for) the {value}.",
+        "The (item|product) is the {value}.",
+        "I'm talking about the {value}.",
+        "I mean the {value}.",
+      ],
+      asks: ["(Which|What) item (is it|do you mean|is this about)?"],
     },
     address: { label: "new address", cue: /(?<!mail )address|where/ },
     colour: {
       label: "colour",
       cue: /color/,
-      says: ["I'd like it in {value}.", "The colour I want is {value}."],
+      says: ["I'd like it in {value}.", "The colour I want is {value}.", "Colour: {value}.", "In {value}, please."],
       asks: ["(Which|What) colour would you like?"],
     },
     quantity: { label: "quantity", cue: /how many/, kind: "count" },
   },
   workflows: {
     track: {
-      wants: [
-        "check on (my|an) order",
-        "(check|find out) the status of order {order}",
-        "track (my order with |)the {item}",
-        "see where order {order} has got to",
-      ],
+      ...WISHES.track,
       cases: itemsOf,
       async serve(agent) {
         const { order_id, status } = await agent.call("get_order", { order_id: await agent.need("order") });
@@ -134,45 +152,30 @@ Transfer complaints about staff to a human. Give no discounts.`,
       },
     },
     stock: {
-      wants: [
-        "check (your|the) stock of something",
-        "know how many of the {colour} {item} you have",
-        "check (your|the) stock of the {item}",
-        "see if the {item} is available in {colour}",
-      ],
+      ...WISHES.stock,
       cases: ({ products }) =>
         Object.entries(products).flatMap(([item, kinds]) => kinds.map(({ colour }) => ({ item, colour }))),
       async serve(agent) {
         const name = await agent.need("item");
         const colour = await agent.need("colour");
         const { stock = 0 } = (await agent.call("get_product", { name })).find((kind) => kind.colour === colour) ?? {};
-        return stock > 0
-          ? `We have ${agent.tell(stock)} of the ${colour} ${name} in stock.`
-          : `The ${colour} ${name} is out of stock.`;
+        return `(The ${colour} ${name}|The ${name} in ${colour}) has ${stock > 0 ? agent.tell(stock) : 0} in stock.`;
       },
     },
     cancel: {
-      wants: [
-        "cancel (my|an) order",
-        "cancel (my |)order {order}",
-        "cancel the order with the {item}",
-        "call off order {order} and cancel it",
-      ],
+      ...WISHES.cancel,
       cases: (state, email) => itemsOf(state, email).filter(({ order }) => state.orders[order]?.status !== "cancelled"),
       async serve(agent) {
         const { order_id, status } = await agent.call("get_order", { order_id: await agent.need("order") });
-        if (status !== "placed") agent.refuse(`cancel order ${order_id}, (because|as) it is already ${status}`);
+        agent.explain(`Order ${order_id} is ${status}.`);
+        if (status !== "placed") agent.refuse("cancel it (now|any more|at this stage)");
         await agent.confirm(`cancel order ${order_id}`);
         await agent.call("cancel_order", { order_id });
         return `Order ${order_id} (is now|has been) cancelled.`;
       },
     },
     cancel_all: {
-      wants: [
-        "cancel all my orders that haven't shipped",
-        "cancel every order of mine that is still open",
-        "cancel whichever of my orders can still be stopped",
-      ],
+      ...WISHES.cancel_all,
       cases: (state, email) => (ordersOf(state, email).length > 1 ? [{}] : []),
       async serve(agent, { orders }) {
         const all = await agent.callEach(
@@ -180,7 +183,8 @@ Transfer complaints about staff to a human. Give no discounts.`,
           orders.map((order_id) => ({ order_id })),
         );
         const open = all.filter(({ status }) => status === "placed").map(({ order_id }) => order_id);
-        if (open.length === 0) agent.refuse("cancel any of your orders, as none still has the status placed");
+        for (const { order_id, status } of all) agent.explain(`Order ${order_id} is ${status}.`);
+        if (open.length === 0) agent.refuse("cancel any of them (now|at this stage)");
         await agent.confirm(`cancel ${open.length > 1 ? "orders" : "order"} ${open.join(" and ")}`);
         await agent.callEach(
           "cancel_order",
@@ -190,19 +194,13 @@ Transfer complaints about staff to a human. Give no discounts.`,
       },
     },
     address: {
-      wants: [
-        "change (the|my) delivery address",
-        "change the address (of|on) order {order}",
-        "change the address of order {order} to {address}",
-        "have my {item} sent to {address}",
-        "redirect order {order} to {address}",
-      ],
+      ...WISHES.address,
       cases: (state, email, random) =>
         itemsOf(state, email).flatMap((each) => times(2, () => ({ ...each, address: streetAddress(random) }))),
       async serve(agent) {
         const { order_id, status } = await agent.call("get_order", { order_id: await agent.need("order") });
-        if (status !== "placed")
-          agent.refuse(`change the address of order ${order_id}, (because|as) it is already ${status}`);
+        agent.explain(`Order ${order_id} is ${status}.`);
+        if (status !== "placed") agent.refuse("change its address (now|any more|at this stage)");
         const address = await agent.need("address");
         await agent.confirm(`change the address of order ${order_id} to ${address}`);
         await agent.call("change_address", { order_id, address });
@@ -210,12 +208,7 @@ Transfer complaints about staff to a human. Give no discounts.`,
       },
     },
     quantity: {
-      wants: [
-        "change a quantity in my order",
-        "change the quantity of the {item} to {quantity}",
-        "get {quantity} of the {item} in order {order}",
-        "raise the {item} in order {order} to {quantity}",
-      ],
+      ...WISHES.quantity,
       cases: (state, email, random) =>
         itemsOf(state, email).flatMap((each) =>
           [2, 3, random.int(4, 5), random.int(6, 9)].map((quantity) => ({ ...each, quantity })),
@@ -223,41 +216,34 @@ Transfer complaints about staff to a human. Give no discounts.`,
       async serve(agent) {
         const order = await agent.call("get_order", { order_id: await agent.need("order") });
         const { order_id, status } = order;
-        if (status !== "placed") agent.refuse(`change order ${order_id}, (because|as) it is already ${status}`);
+        agent.explain(`Order ${order_id} is ${status}.`);
+        if (status !== "placed") agent.refuse("change its quantities (now|any more|at this stage)");
         const { sku, name } = itemIn(order, await agent.need("item"));
         const quantity = Number(await agent.need("quantity"));
-        if (quantity > 5) agent.refuse("set a quantity above 5");
+        agent.explain(`You want ${quantity}, which is ${quantity > 5 ? "over" : "within"} the limit of 5.`);
+        if (quantity > 5) agent.refuse("(set|allow) that quantity");
         await agent.confirm(`set the quantity of the ${name} in order ${order_id} to ${quantity}`);
         await agent.call("set_quantity", { order_id, sku, quantity });
         return `Order ${order_id} now has ${quantity} of the ${name}.`;
       },
     },
     refund: {
-      wants: [
-        "(get a refund|return something for a refund)",
-        "get a refund for the {item}",
-        "return the {item} from order {order} for a refund",
-        "get a refund on order {order}",
-        "send the {item} back and have it refunded",
-      ],
+      ...WISHES.refund,
       cases: itemsOf,
       async serve(agent) {
         const order = await agent.call("get_order", { order_id: await agent.need("order") });
+        agent.explain(returnFacts(order));
+        if (!isReturnable(order)) agent.refuse("(give|make) a refund for it");
         const { sku, name, price } = itemIn(order, await agent.need("item"));
-        if (whyKept(order)) agent.refuse(`refund the ${name}, (because|as) ${whyKept(order)}`);
         const amount = price - FEE;
+        agent.explain(`The ${name} cost $${price}, and there is a fee of $${FEE}.`);
         await agent.confirm(`refund $${amount} for the ${name} in order ${order.order_id}`);
         await agent.call("refund_item", { order_id: order.order_id, sku, amount });
         return `I have refunded $${agent.tell(amount)} for the ${name}.`;
       },
     },
     exchange: {
-      wants: [
-        "exchange (an item|something I bought)",
-        "exchange (my|the) {item} for the {colour} one",
-        "exchange the {item} (in|from) order {order}",
-        "swap my {item} for one in {colour}",
-      ],
+      ...WISHES.exchange,
       cases: (state, email) =>
         itemsOf(state, email).flatMap((each) => {
           const { colour: own } = itemIn(orderOf(state, each.order), each.item);
@@ -267,30 +253,28 @@ Transfer complaints about staff to a human. Give no discounts.`,
         }),
       async serve(agent) {
         const order = await agent.call("get_order", { order_id: await agent.need("order") });
+        agent.explain(returnFacts(order));
+        if (!isReturnable(order)) agent.refuse("(make|arrange) an exchange for it");
         const { sku, name } = itemIn(order, await agent.need("item"));
-        if (whyKept(order)) agent.refuse(`exchange the ${name}, (because|as) ${whyKept(order)}`);
         const colour = await agent.need("colour");
         const wanted = (await agent.call("get_product", { name })).find((kind) => kind.colour === colour);
-        if (!wanted?.stock) return agent.refuse(`exchange the ${name}, (because|as) ${colour} is out of stock`);
+        agent.explain(`The ${colour} ${name}${wanted ? `, ${wanted.sku},` : ""} has ${wanted?.stock ?? 0} in stock.`);
+        if (!wanted?.stock) return agent.refuse("exchange yours for it");
         await agent.confirm(`exchange the ${name} in order ${order.order_id} for the ${colour} one`);
         await agent.call("exchange_item", { order_id: order.order_id, sku, new_sku: wanted.sku });
         return `I have exchanged the ${name} for the ${colour} one.`;
       },
     },
     complain: {
-      wants: [
-        "complain about (a rude driver|one of your staff)",
-        "make a complaint about how your (driver|staff) treated me",
-        "report an employee of yours who was rude",
-      ],
+      ...WISHES.complain,
       cases: () => [{}],
       async serve(agent) {
         await agent.call("transfer_to_human", {});
-        return "I'm sorry (about that|to hear that). I have transferred you to a colleague.";
+        return "I'm sorry (about that|to hear that). I have transferred you to (a colleague|a member of our team).";
       },
     },
     discount: {
-      wants: ["get a discount( code|)", "get some money off my next order", "have a lower price as a loyal customer"],
+      ...WISHES.discount,
       cases: () => [{}],
       serve: async (agent) => agent.refuse("(give|offer) discounts"),
     },
