@@ -39,6 +39,11 @@ def load_model(source: str, **options: Any) -> Any:
     return class_for(config_of(source)).from_pretrained(name, revision=revision, **options)
 
 
+def cpu_is_fast_in_bf16() -> bool:
+    """AMX multiplies bf16 several times faster than float32. Most other CPUs emulate bf16, and are slower in it."""
+    return bool(torch.cpu._is_amx_tile_supported() and torch.cpu._init_amx())
+
+
 def unused_gpu_warning() -> str | None:
     if torch.cuda.is_available() or not shutil.which("nvidia-smi") or "CUDA_VISIBLE_DEVICES" in os.environ:
         return None

@@ -15,6 +15,7 @@ import { replayCommand } from "../synthesis/replay/command.js";
 import { doctorCommand } from "../training/doctor/command.js";
 import { trainUserDpoCommand } from "../training/dpo/command.js";
 import { trainGrpoCommand } from "../training/grpo/command.js";
+import { improveCommand } from "../training/improve/command.js";
 import { renderCommand } from "../training/render/command.js";
 import { trainSftCommand } from "../training/sft/command.js";
 import { trainUserCommand } from "../training/user/command.js";
@@ -22,6 +23,7 @@ import { viewCommand } from "../viewer/command.js";
 import { parserOf } from "./flags.js";
 
 export const COMMANDS: readonly Command[] = [
+  improveCommand,
   buildCommand,
   auditCommand,
   exportCommand,

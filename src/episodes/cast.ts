@@ -1,4 +1,5 @@
 // Who plays each side of a job.
+
 import { type Task, UsageError } from "../conversation/index.js";
 import type { Acts } from "../environments/acts.js";
 import { isComposed } from "../environments/domain/environment.js";
@@ -10,6 +11,7 @@ import type { Model, Sampling } from "../models/model.js";
 import type { Agent, User } from "./episode.js";
 import { type ModelAgentOptions, modelAgent } from "./model-agent.js";
 import { overhearing } from "./overhear.js";
+import type { Retake } from "./teaching/retake.js";
 import type { Behaviour } from "./users/behaviours.js";
 import { type ModelUserOptions, modelUser } from "./users/model-user.js";
 import type { Persona } from "./users/personas.js";
@@ -30,6 +32,8 @@ export interface Job {
   temperature?: number;
   weights?: string;
   maxUserTurns?: number;
+  /** The agent is a teacher, and goes over this earlier episode of the same job. */
+  retake?: Retake;
 }
 
 export interface Cast {
@@ -63,7 +67,7 @@ function voiceOf({ voice, environment }: Cast): Voice {
 export function agentOf(cast: Cast, job: Job, acts: Acts, onReply?: ModelAgentOptions["onReply"]): Agent {
   const { agent, environment, signal } = cast;
   if (!agent && isComposed(environment)) {
-    const script = cast.user && scriptOf(job.task);
+    const script = scriptOf(job.task);
     return new ScriptedAgent(environment.composer.playbook, acts, voiceOf(cast), script && overhearing(script));
   }
   if (!agent) throw new UsageError(`${environment.name} has no workflows for a scripted agent. Give --agent a model.`);

@@ -95,7 +95,7 @@ export async function openLocalRunner(
     judge,
     environment,
     deployed,
-    agent: model && { model, sampling: { temperature, thinking } },
+    agent: model && { model, sampling: { temperature, thinking, maxTokens: settings.replyTokens } },
     user: await openUser(settings, run),
     // Scripted players never wait, so playing several at once gains nothing.
     concurrency: waits || isModel(agent) || isModel(user) ? (settings.concurrency ?? DEFAULT_CONCURRENCY) : 1,
@@ -123,6 +123,7 @@ export function workerSettings(settings: PlayerSettings): PlayerSettings {
     maxSteps,
     finishOnStop: finishOnStop || undefined,
     trains,
+    replyTokens: settings.replyTokens,
     loraRank: settings.loraRank,
     trainedTemplate: settings.trainedTemplate,
     seed,

@@ -2,18 +2,23 @@ import pLimit from "p-limit";
 import { onceEach } from "../conversation/index.js";
 import { Acts } from "../environments/acts.js";
 import type { Side } from "../environments/environment.js";
+import { scriptOf } from "../environments/script.js";
 import { askerOf } from "../models/judge.js";
 import { addUsage, noUsage, type Reply, type Usage, withUsage } from "../models/model.js";
 import { agentOf, type Cast, type Job, userOf } from "./cast.js";
 import { type Played, playEpisode } from "./episode.js";
 import { servingFault } from "./model-agent.js";
 import { SCRIPTED } from "./settings.js";
+import { Retaking } from "./teaching/retake.js";
+import type { WrongDecision } from "./teaching/slips.js";
 import type { Fault } from "./users/turn.js";
 
 export interface Episode extends Played {
   usage: Record<Side, Usage> & { judge?: Usage };
   /** A model user's replies, and those of them that were unfit. */
   userReplies: { all: number } & Partial<Record<Fault, number>>;
+  /** The agent's first wrong decision, where a teacher was asked. */
+  wrong?: WrongDecision;
   /** For `tokensOf`: every reply of that side, in order. */
   samples?: (NonNullable<Reply["tokens"]> & { fault?: Fault })[];
 }
@@ -56,6 +61,7 @@ async function play(job: Job, cast: Cast, warn: (message: string) => void): Prom
     if (fault) userReplies[fault] = (userReplies[fault] ?? 0) + 1;
   };
   const acts = new Acts();
+  const retaking = job.retake && new Retaking(job.retake, acts, scriptOf(task));
   const judge = cast.judge && withUsage(cast.judge);
   const { judgeUsage = judge?.usage, ...played } = await playEpisode({
     ...cast,
@@ -64,15 +70,17 @@ async function play(job: Job, cast: Cast, warn: (message: string) => void): Prom
     id,
     task,
     maxUserTurns: job.maxUserTurns,
-    players: (session) => ({
-      agent: cast.deployed?.playerFor(session) ?? agentOf(cast, job, acts, onAgentReply),
-      user: userOf(cast, job, session, acts, onUserReply),
-    }),
+    players(session) {
+      const agent = cast.deployed?.playerFor(session) ?? agentOf(cast, job, acts, onAgentReply);
+      const user = userOf(cast, job, session, acts, onUserReply);
+      return retaking ? { agent: retaking.agent(agent), user: retaking.user(user) } : { agent, user };
+    },
   });
   const [agent, user] = [cast.deployed ?? cast.agent?.model, cast.user?.model].map((side) => side?.name ?? SCRIPTED);
   Object.assign(played.conversation.origin, { agent, user, ...(behaviour && { behaviour }) });
   if (judgeUsage) usage.judge = judgeUsage;
-  return { ...played, usage, userReplies, ...(samples && { samples }) };
+  const wrong = retaking?.firstWrong;
+  return { ...played, usage, userReplies, ...(samples && { samples }), ...(wrong && { wrong }) };
 }
 
 /** Lets so many jobs play at once. Once a model is down or the money is spent, those not yet begun fail the same way. */

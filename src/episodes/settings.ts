@@ -54,6 +54,7 @@ export const AGENT_SETTINGS = {
 
 export const PLAYERS = {
   ...AGENT_SETTINGS,
+  replyTokens: optional(wholeNumber(1), "the most tokens in one reply of the agent (default: the model's own limit)"),
   ...USER_SETTINGS,
   maxSteps: optional(wholeNumber(1), "the agent's most decisions in an episode (default: 40)"),
   finishOnStop: toggle("let the agent act on a user's last words, where a benchmark would not"),

@@ -8,6 +8,8 @@ import { certify, type EpisodeRecord, recordOf } from "../episodes/certify.js";
 import { isAgentFile } from "../episodes/deployed/turn.js";
 import { isWorthRepeating } from "../episodes/episode.js";
 import { jobMaker, openRunner } from "../episodes/players.js";
+import { isModel } from "../episodes/settings.js";
+import { openReviewer } from "../episodes/teaching/teacher.js";
 import { purposeOf } from "../logs/purpose.js";
 import { modelName } from "../models/address.js";
 import { checkpointOf } from "../models/checkpoint.js";
@@ -19,6 +21,7 @@ import { AUDITED } from "../runs/read.js";
 import { Run } from "../runs/run.js";
 import { checkSettings, type Options } from "../runs/settings/schema.js";
 import { structureOf } from "../structure/motifs.js";
+import { type Cause, causesOf } from "./causes.js";
 import { type Comparability, comparability, requireJudge } from "./departures.js";
 import { type EpisodeScores, Scoreboard } from "./scores.js";
 import { EVAL, type EvalOptions, type EvalSettings } from "./settings.js";
@@ -29,6 +32,8 @@ export interface EvalSummary extends EpisodeScores, Partial<Comparability> {
   env: string;
   agent: string;
   user: string;
+  /** The commonest ways in which episodes failed. */
+  causes: Cause[];
   /** Why some episodes are unscored that the same command could yet score. */
   incomplete?: string;
   /** Set if the score is below `minPass`. */
@@ -82,12 +87,14 @@ export async function scoreEpisodes(settings: EvalSettings, run: Run): Promise<E
     run.note(`${out}: ${standing.size} of ${plural(jobs.length, "episode")} stand from an earlier attempt`);
   if (waiting.length > 0) {
     const runner = await openRunner(environment, settings, run);
+    const reviewer = isModel(agent) ? await openReviewer(environment, settings, run) : undefined;
     let done = standing.size;
     run.progress({ stage: "playing", done, total: jobs.length });
     await mapInOrder(waiting, LEAD * runner.concurrency, async ([position, job]) => {
       const episode = await runner.run(job);
       const { conversation } = episode;
       conversation.origin.record = position;
+      if (conversation.reward === 0) episode.wrong = await reviewer?.(job, conversation);
       const verdict = certify(episode, settings);
       store.put(
         position,
@@ -111,7 +118,7 @@ export async function scoreEpisodes(settings: EvalSettings, run: Run): Promise<E
   };
   const scores = board.scores(trials);
   const faults = { incomplete: incompleteness(board.results), missed: missedMinimum(scores.pass[1], settings.minPass) };
-  const summary = { ...scores, ...names, ...official, ...faults };
+  const summary = { ...scores, ...names, ...official, ...faults, causes: causesOf(board.results) };
   writeEvaluation(settings, purpose.settings, board.results, summary);
   return summary;
 }

@@ -4,16 +4,12 @@ import { z } from "zod";
 import {
   type AssistantMessage,
   agentView,
-  type CallVerdict,
   type Conversation,
-  canonicalJson,
   type DecisionVerdict,
-  isObject,
-  type Leaf,
   type ToolCall,
-  tryParse,
 } from "../conversation/index.js";
 import type { Agent } from "../episodes/episode.js";
+import { meaningOf } from "../episodes/teaching/slips.js";
 import { ground } from "../grounding/ground.js";
 import { askJudge } from "../models/judge.js";
 import { type Model, ModelError } from "../models/model.js";
@@ -26,16 +22,6 @@ export interface Compared {
   right: { kind?: boolean; tool?: boolean; arguments?: boolean; prose?: boolean };
   ungrounded: number;
   leaves: number;
-}
-
-/** A call as what it does. Free text may be worded in any way, so only its presence counts. */
-function meaningOf({ function: { name, arguments: text } }: ToolCall, certified: readonly CallVerdict[]): string {
-  if (!isObject(tryParse(text))) return `${name} broken`;
-  const free = certified
-    .filter(({ tool }) => tool === name)
-    .flatMap((call) => call.arguments.filter(({ status }) => status === "authored"));
-  const isFree = (leaf: Leaf): boolean => free.some(({ pointer }) => pointer === leaf.pointer);
-  return `${name} ${canonicalJson(text, (leaf) => (isFree(leaf) ? { ...leaf, value: "" } : leaf))}`;
 }
 
 const PROSE = z.object({ same: z.boolean() });

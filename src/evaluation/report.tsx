@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
-import { clip, count, type Estimate, groupBy, percent, printable } from "../conversation/index.js";
+import { count, type Estimate, percent } from "../conversation/index.js";
 import { Section, Table } from "../pages/layout.js";
 import { type Figure, renderReport } from "../pages/page.js";
-import type { Result } from "./scores.js";
+import type { Cause } from "./causes.js";
 
 /** What both kinds of evaluation report: of episodes, or of decisions in logs. */
 export interface Scores {
@@ -20,12 +20,11 @@ export interface Scores {
   rates: Record<string, { count: number; of: number }>;
   usage: Record<string, { promptTokens: number; completionTokens: number; cost: number }>;
   incomplete?: string;
+  causes?: Cause[];
   /** On a benchmark: the split, and how the run departed from its own rules. */
   split?: string;
   departures?: string[];
 }
-
-const CAUSES_SHOWN = 12;
 
 export const points = (share: number): string => `${(100 * share).toFixed(1)}%`;
 export const spread = ({ interval: [low, high] }: Pick<Estimate, "interval">): string =>
@@ -68,18 +67,17 @@ function Whisker({ mean, interval: [low, high] }: Estimate): VNode {
   );
 }
 
-function causesOf(results: readonly Result[]): string[][] {
-  const failed = results.filter(({ pass }) => !pass);
-  const causes = groupBy(failed, ({ detail = "no cause given" }) => detail.replace(/\d+/g, "…"));
-  const commonest = [...causes].sort((a, b) => b[1].length - a[1].length).slice(0, CAUSES_SHOWN);
-  return commonest.map(([cause, some]) => [printable(clip(cause, 200)), count(some.length)]);
+export function CausesTable({ title, causes }: { title: string; causes: readonly Cause[] }): VNode | null {
+  if (causes.length === 0) return null;
+  const lead = "By the first wrong decision, where a teacher named it, and otherwise by what the score found.";
+  return (
+    <Section id="causes" title={title} lead={lead}>
+      <Table rows={causes.map(({ cause, episodes, example }) => [cause, count(episodes), `such as ${example}`])} />
+    </Section>
+  );
 }
 
-export function renderEvalReport(
-  settings: Record<string, unknown>,
-  scores: Scores,
-  results: readonly Result[],
-): string {
+export function renderEvalReport(settings: Record<string, unknown>, scores: Scores): string {
   const { agent, env, episodes, decisions, scored, by, rates, incomplete } = scores;
   const unit = env ? "tasks" : "conversations";
   const figures: Figure[] = [
@@ -99,7 +97,6 @@ export function renderEvalReport(
     name,
     `${percent(rate.count, rate.of)}: ${count(rate.count)} of ${count(rate.of)}`,
   ]);
-  const causes = env ? causesOf(results) : [];
   return renderReport(
     { command: "eval", title: `${agent} on ${env ?? "logged decisions"}`, settings, figures, notices },
     <>
@@ -109,11 +106,7 @@ export function renderEvalReport(
       <Section id="rates" title="Conduct and cost">
         <Table rows={[...conduct, ...usageLines(scores)]} />
       </Section>
-      {causes.length > 0 && (
-        <Section id="causes" title="Why episodes did not pass">
-          <Table rows={causes} />
-        </Section>
-      )}
+      <CausesTable title="Why episodes did not pass" causes={scores.causes ?? []} />
     </>,
   );
 }

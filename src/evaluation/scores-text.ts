@@ -4,9 +4,16 @@ import { join } from "node:path";
 import { count, groupBy, percent, plural } from "../conversation/index.js";
 import { benchmarkOf } from "../environments/benchmark/kind.js";
 import { columns } from "../pages/columns.js";
+import type { Cause } from "./causes.js";
 import type { Comparability } from "./departures.js";
 import { comparabilityText, failuresText, headlines, points, type Scores, spread, usageLines } from "./report.js";
 import type { SuiteScore } from "./suite.js";
+
+const CAUSES_SHOWN = 5;
+
+export function causeLines(causes: readonly Cause[] = []): string[][] {
+  return causes.slice(0, CAUSES_SHOWN).map(({ cause, episodes }) => [`${count(episodes)} failed: ${cause}`]);
+}
 
 export function scoresText(scores: Scores, out: string): string {
   const { env, agent, user, episodes, decisions, scored, by, rates } = scores;
@@ -31,6 +38,7 @@ export function scoresText(scores: Scores, out: string): string {
       `${count(rate.count)} of ${count(rate.of)}`,
     ]),
     ...usageLines(scores),
+    ...causeLines(scores.causes),
     [`Report: ${join(out, "report.html")}`],
   ]);
 }

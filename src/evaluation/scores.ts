@@ -3,6 +3,7 @@ import { passesIdle } from "../environments/idle.js";
 import { scriptOf } from "../environments/script.js";
 import type { EpisodeRecord } from "../episodes/certify.js";
 import type { Owner } from "../episodes/episode.js";
+import type { WrongDecision } from "../episodes/teaching/slips.js";
 import { COOPERATIVE } from "../episodes/users/behaviours.js";
 import { FAULTS } from "../episodes/users/turn.js";
 import { addUsage, noUsage } from "../models/model.js";
@@ -18,7 +19,11 @@ export interface Result {
   /** The parts of the scores that it counts in, such as `situation: recover`. */
   tags: string[];
   detail?: string;
+  /** The first wrong decision of an episode that failed, where a teacher named it. */
+  wrong?: WrongDecision;
 }
+
+export const NEEDS_WRITE = "task: needs a write";
 
 const IDLE = "task: doing nothing passes";
 const ACTIVE = "task: doing nothing fails";
@@ -92,18 +97,25 @@ export class Scoreboard {
   ) {}
 
   add({ id, task, reward, origin }: Conversation, verdict: Verdict, episode: EpisodeRecord): void {
-    const { failure, score, usage, userReplies, earlyStop } = episode;
+    const { failure, score, usage, userReplies, earlyStop, wrong } = episode;
     const group = task ? taskKey(task) : id;
     const script = scriptOf(task);
     const tags = [
       `behaviour: ${origin.behaviour ?? COOPERATIVE}`,
       ...(script?.situations.map((situation) => `situation: ${situation}`) ?? []),
-      ...(script ? [script.expected.writes.length > 0 ? "task: needs a write" : "task: needs no write"] : []),
+      ...(script ? [script.expected.writes.length > 0 ? NEEDS_WRITE : "task: needs no write"] : []),
       ...(passesIdle(task, this.judged) ? [IDLE] : []),
       ...(this.seen ? [this.seen.has(group) ? "task: seen in training" : "task: not seen in training"] : []),
     ];
     const detail = failure ? `${failure.owner}: ${failure.detail}` : score?.detail;
-    this.results.push({ id, group, pass: reward === undefined ? null : reward >= 1, tags, detail });
+    this.results.push({
+      id,
+      group,
+      pass: reward === undefined ? null : reward >= 1,
+      tags,
+      detail,
+      ...(wrong && { wrong }),
+    });
     if (failure) this.#failures[failure.owner] = (this.#failures[failure.owner] ?? 0) + 1;
 
     const calls = verdict.decisions.flatMap((decision) => decision.calls);

@@ -48,6 +48,11 @@ const EPISODES = {
 export const EVAL = {
   env: ENV,
   ...EPISODES,
+  teacher: optional(
+    chatModel,
+    "names the first wrong decision of each failure (default: the scripted agent, if there is one)",
+    FREE,
+  ),
   ...GATE,
   split: defaulted(oneOf("<split>", ["train", "test", "all"]), "test", "whose tasks to play; all is for benchmarks"),
 };

@@ -22,7 +22,7 @@ export function writeEvaluation(
   summary: Scores,
 ): void {
   writeJsonLines(join(out, RESULTS), results);
-  writeReportAndSummary(out, renderEvalReport(settings, summary, results), summary);
+  writeReportAndSummary(out, renderEvalReport(settings, summary), summary);
   if (junit === undefined) return;
   mkdirSync(dirname(junit), { recursive: true });
   writeFileSync(junit, junitOf(summary.env ?? "logs", results));

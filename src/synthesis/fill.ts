@@ -37,7 +37,7 @@ export interface SynthesisAccount {
   mined?: MiningSummary & { judged: boolean };
 }
 
-export interface FillRequest extends Pick<SynthesisOptions, "coverage" | "count" | "rate"> {
+export interface FillRequest extends Pick<SynthesisOptions, "coverage" | "count" | "rate" | "plans"> {
   split?: Split;
   /** Counts from 0. Each round of a run draws other tasks. */
   round?: number;
@@ -48,6 +48,8 @@ export interface FillRequest extends Pick<SynthesisOptions, "coverage" | "count"
   /** Gets each conversation that is kept, and each that failed. */
   onRecord(record: RunRecord): void;
 }
+
+const isMined = (environment: Environment): environment is MinedEnvironment => "mined" in environment;
 
 /** The part of `build` and `synth` that plays in an environment. */
 export class Synthesis {
@@ -83,20 +85,27 @@ export class Synthesis {
 
   /** Plays conversations aimed at what `coverage` lacks. */
   async fill(request: FillRequest): Promise<SynthesisAccount> {
-    const { environment, settings, run } = this;
     const mined = request.logs && this.mines ? await this.#mine(request.logs) : undefined;
-    if (!mined) return this.#play(environment, await openRunner(environment, settings, run), request);
+    const environment = mined ?? this.environment;
+    const account = await this.#play(environment, await this.openRunner(environment), request);
+    return mined ? { ...account, mined: { ...mined.mined, judged: this.settings.judge !== undefined } } : account;
+  }
+
+  /** With a judge, each conversation of a mined task is checked against the policy. */
+  async openRunner(environment = this.environment): Promise<Runner> {
+    const { settings, run } = this;
+    if (!isMined(environment)) return openRunner(environment, settings, run);
     const judge = settings.judge === undefined ? undefined : await run.openModel(settings.judge, { seed: 0 });
-    const judged = judge !== undefined;
-    if (judged && !mined.policy)
-      throw new UsageError(`--judge needs a policy, and neither ${mined.name} nor the logs have one`);
+    if (judge && !environment.policy)
+      throw new UsageError(`--judge needs a policy, and neither ${environment.name} nor the logs have one`);
     // The scripted agent is the mined workflows themselves, which only this process has.
     const isQueued = settings.queue !== undefined && isModel(settings.agent);
     if (settings.queue && !isQueued) run.note("the scripted agent plays mined tasks here; workers play for a model");
-    const runner = await (isQueued ? openRunner(mined, settings, run) : openLocalRunner(mined, settings, run, judged));
+    const runner = await (isQueued
+      ? openRunner(environment, settings, run)
+      : openLocalRunner(environment, settings, run, judge !== undefined));
     const { checkingPolicy } = await import("./mining/policy.js");
-    const account = await this.#play(mined, judge ? checkingPolicy(runner, askerOf(judge)) : runner, request);
-    return { ...account, mined: { ...mined.mined, judged } };
+    return judge ? checkingPolicy(runner, askerOf(judge)) : runner;
   }
 
   /** Undefined where nothing can be mined, and a model agent can play the environment's own tasks instead. */

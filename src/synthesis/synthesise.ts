@@ -19,6 +19,8 @@ export interface SynthesisOptions {
   count?: number;
   /** Draw unaimed, with twists at this rate. */
   rate?: number;
+  /** Compose every task to one of these. */
+  plans?: readonly Plan[];
   split: Split;
   seed: number;
   jobOf(task: Task, id: string): Job;
@@ -55,7 +57,9 @@ export async function* synthesise(options: SynthesisOptions): AsyncGenerator<Att
     const random = new Random(`synthesis ${seed}`);
     const seen = new Set<string>();
     for (let misses = 0; misses < MOST_MISSES; misses++) {
-      const plan = rate === undefined ? aim.draw(split, random) : drawPlan(composer.survey, split, rate, random);
+      const given = options.plans && random.pick(options.plans);
+      const plan =
+        given ?? (rate === undefined ? aim.draw(split, random) : drawPlan(composer.survey, split, rate, random));
       const task = await composer.compose(plan, split, random);
       if (task && !seen.has(task.id)) {
         seen.add(task.id);

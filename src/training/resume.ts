@@ -1,6 +1,6 @@
 // How every trainer goes on after an interruption: from the last saved step, with the metrics up to it.
 import { appendFileSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, statSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { UsageError } from "../conversation/index.js";
 import { readJsonLines, writeJsonLines } from "../runs/files.js";
 import { isRun } from "../runs/manifest.js";
@@ -99,6 +99,7 @@ export class StepLog<Step extends { step: number }> {
 
 /** For work between the steps, which leaves one file, whole or not at all. If the file is there, the work is not done again. */
 export async function unlessWritten<Row>(path: string, work: () => Promise<Row[]>): Promise<Row[]> {
+  mkdirSync(dirname(path), { recursive: true });
   if (!existsSync(path)) writeJsonLines(path, await work());
   return readJsonLines(path);
 }

@@ -21,6 +21,8 @@ export interface TrainerSettings {
   passTokens?: number;
   /** Keep only each layer's input, and compute the rest again going back. By default, only on a GPU. */
   recompute?: boolean;
+  /** Compute in bf16, as a GPU does, on a CPU that is faster in it. */
+  cpuBf16?: boolean;
   seed?: number;
 }
 

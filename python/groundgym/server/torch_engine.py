@@ -9,7 +9,7 @@ from peft import PeftModel
 from torch import Tensor
 from transformers.utils.logging import disable_progress_bar
 
-from groundgym.pretrained import is_adapter, load_model
+from groundgym.pretrained import config_of, cpu_is_fast_in_bf16, is_adapter, load_model
 from groundgym.server.engine import Job
 from groundgym.server.packed import Span, cache_name, packed_logits, switch_to_packed
 from groundgym.server.prefix_cache import BLOCK, PrefixCache, block_names
@@ -62,7 +62,8 @@ class TorchEngine:
         if is_adapter(path):
             return self._take_adapter(path)
         gpu = torch.cuda.is_available()
-        model = load_model(path, dtype=torch.bfloat16 if gpu else torch.float32)
+        in_bf16 = gpu or (config_of(path).dtype == torch.bfloat16 and cpu_is_fast_in_bf16())
+        model = load_model(path, dtype=torch.bfloat16 if in_bf16 else torch.float32)
         # The old weights leave the GPU before the new ones arrive, but only once those are known to load.
         self.model: Any = None
         self.adapted: Any = None

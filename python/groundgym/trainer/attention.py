@@ -100,14 +100,16 @@ class BlockAttention(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, query: Tensor, key: Tensor, value: Tensor, layout: Layout, scale: float) -> Tensor:
-        out = torch.zeros_like(query)
-        total = query.new_full(query.shape[:-1], -torch.inf)
+        # Blocks are summed in float32 at least, whatever the kernel computes in.
+        out = torch.zeros_like(query, dtype=torch.promote_types(query.dtype, torch.float32))
+        total = out.new_full(query.shape[:-1], -torch.inf)
         for i, j, causal in layout.blocks:
             part, log_sum = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu(
                 query[:, :, i], key[:, :, j], value[:, :, j], is_causal=causal, scale=scale
             )
-            out[:, :, i].lerp_(part, torch.sigmoid(log_sum - total[:, :, i]).unsqueeze(-1))
+            out[:, :, i].lerp_(part.to(out.dtype), torch.sigmoid(log_sum - total[:, :, i]).unsqueeze(-1))
             total[:, :, i] = torch.logaddexp(total[:, :, i], log_sum)
+        out = out.to(query.dtype)
         ctx.save_for_backward(query, key, value, out, total)
         ctx.layout, ctx.scale = layout, scale
         return out
@@ -115,7 +117,7 @@ class BlockAttention(torch.autograd.Function):
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         query, key, value, out, total = ctx.saved_tensors
-        grads = [torch.zeros_like(each) for each in (query, key, value)]
+        grads = [torch.zeros_like(each, dtype=total.dtype) for each in (query, key, value)]
         for i, j, causal in ctx.layout.blocks:
             # Given the joined output and denominator, the kernel returns exactly this block's share.
             parts = torch.ops.aten._scaled_dot_product_flash_attention_for_cpu_backward(

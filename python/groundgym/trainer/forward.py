@@ -51,8 +51,9 @@ class LogProbabilities(torch.autograd.Function):
 class Forward:
     """Runs batches of any size through a model, in passes of about `pass_tokens`, over all processes."""
 
-    def __init__(self, model: Any, device: torch.device, shared: bool, pass_tokens: int) -> None:
+    def __init__(self, model: Any, device: torch.device, shared: bool, pass_tokens: int, bf16: bool) -> None:
         self.model, self.device, self.shared, self.pass_tokens = model, device, shared, pass_tokens
+        self.bf16 = bf16
         self.rank, self.world = (dist.get_rank(), dist.get_world_size()) if dist.is_initialized() else (0, 1)
         #: Tokens that this process has put through the model.
         self.computed = 0
@@ -138,7 +139,7 @@ class Forward:
         tree = layout.tree
         self.computed += len(tree.ids)
         shape = {"position_ids": self._tensor(tree.positions)[None], "tree_layout": layout} if self.shared else {}
-        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.device.type == "cuda"):
+        with torch.autocast(self.device.type, torch.bfloat16, enabled=self.bf16):
             output = self.model(
                 input_ids=self._tensor(tree.ids)[None], logits_to_keep=self._tensor(wanted), use_cache=False, **shape
             )

@@ -11,7 +11,7 @@ from torch.distributed.checkpoint.state_dict_loader import load
 from torch.distributed.checkpoint.state_dict_saver import save
 from torch.distributed.tensor import DTensor
 
-from groundgym.pretrained import config_of, unused_gpu_warning
+from groundgym.pretrained import config_of, cpu_is_fast_in_bf16, unused_gpu_warning
 
 from . import attention, export, losses, model
 from .forward import Forward
@@ -36,7 +36,9 @@ class Trainer:
         self.lora = settings.get("lora")
         self.model = model.load(settings["model"], attention.NAME if shared else None, self.lora, recompute, device)
         export.rehearse(self.model, self.lora)
-        self.forward = Forward(self.model, device, shared, settings.get("passTokens") or PASS_TOKENS[device.type])
+        pass_tokens = settings.get("passTokens") or PASS_TOKENS[device.type]
+        bf16 = device.type == "cuda" or (settings.get("cpuBf16", False) and cpu_is_fast_in_bf16())
+        self.forward = Forward(self.model, device, shared, pass_tokens, bf16)
         self.clip_norm = settings.get("clipNorm", 1.0)
         self.trained = [parameter for parameter in self.model.parameters() if parameter.requires_grad]
         groups = [

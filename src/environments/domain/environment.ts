@@ -1,7 +1,7 @@
 import { hash } from "node:crypto";
 import { z } from "zod";
 import { hash32, messageOf, Random, type Tool, UsageError } from "../../conversation/index.js";
-import { type Environment, EnvironmentError, type Session } from "../environment.js";
+import { type Environment, EnvironmentError, type Session, type Split } from "../environment.js";
 import { scriptOf } from "../script.js";
 import { builtInVoice } from "../voice/voice.js";
 import { Composer } from "./compose.js";
@@ -20,6 +20,12 @@ export const isComposed = (environment: Environment): environment is ComposedEnv
 /** One in so many customers belongs to the test split. */
 const TEST_CUSTOMERS = 5;
 export const DRAWN_TASKS = 100;
+
+export function splitCustomers<C extends { id: string }>(everyone: readonly C[]): Record<Split, C[]> {
+  const ordered = everyone.toSorted((a, b) => hash32(a.id) - hash32(b.id));
+  const cut = Math.ceil(ordered.length / TEST_CUSTOMERS);
+  return { test: ordered.slice(0, cut), train: ordered.slice(cut) };
+}
 
 function frozen<T>(value: T): T {
   if (typeof value === "object" && value !== null) for (const part of Object.values(Object.freeze(value))) frozen(part);
@@ -80,12 +86,12 @@ export async function domainEnvironment(domain: Domain): Promise<ComposedEnviron
       .map((entry) => blaming(domain, `tool ${entry[0]}`, () => toolOf(entry)));
   const tools = schemas(false);
   const userTools = schemas(true);
-  const everyone = Object.entries(blaming(domain, "customers", () => domain.customers(state)))
-    .map(([id, facts]) => ({ id, facts }))
-    .sort((a, b) => hash32(a.id) - hash32(b.id));
+  const everyone = Object.entries(blaming(domain, "customers", () => domain.customers(state))).map(([id, facts]) => ({
+    id,
+    facts,
+  }));
   if (everyone.length < 2) throw new UsageError(`${domain.name}, customers: train and test need one each, at least`);
-  const cut = Math.ceil(everyone.length / TEST_CUSTOMERS);
-  const customers = { test: everyone.slice(0, cut), train: everyone.slice(cut) };
+  const customers = splitCustomers(everyone);
   const playbook: Playbook = {
     ...domain,
     tools,

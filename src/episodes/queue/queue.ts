@@ -7,7 +7,7 @@ import type { PlayerSettings } from "../settings.js";
 
 export const QUEUE = "groundgym";
 /** Raised whenever an older worker would misread an order. */
-export const PROTOCOL = 1;
+export const PROTOCOL = 2;
 
 /** How a run's episodes are played. A worker opens the environment and the models once for each. */
 export interface Setup {

@@ -53,9 +53,9 @@ export class Speech {
     const { workflow, same } = wish;
     const corrected = again ? undefined : wish.facts.find(({ name }) => name === wish.corrects);
     if (corrected) {
- this.#state(corrected, "user.correction", workflow);
- return;
-}
+      this.#state(corrected, "user.correction", workflow);
+      return;
+    }
     const isOpen = ({ name, unknown, withheld }: ScriptFact): boolean => !unknown && !withheld && name !== same;
     const open = wish.facts.filter(isOpen);
     const introduction = this.script.identity.facts.filter((fact) => isOpen(fact) && !this.#timesSaid.has(fact));

@@ -123,6 +123,11 @@ export function checkSettings<S extends Schema, Event = never>(
   return settings;
 }
 
+/** Those of one command's settings that another command has too. */
+export function settingsFor<S extends Schema>(schema: S, settings: object): Given<S> {
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => name in schema)) as Given<S>;
+}
+
 /** The settings that a resumed run must match, as `run.json` holds them. */
 export function recordedSettings(schema: Schema, given: object): Record<string, Recorded> {
   const settings: Record<string, unknown> = { ...given };

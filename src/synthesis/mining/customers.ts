@@ -10,7 +10,7 @@ import {
   wordsOf,
 } from "../../conversation/index.js";
 import { benchmarkSetup } from "../../environments/benchmark/setup.js";
-import { isComposed } from "../../environments/domain/environment.js";
+import { isComposed, splitCustomers } from "../../environments/domain/environment.js";
 import type { Facts, Steps } from "../../environments/domain/playbook.js";
 import type { Environment, Split } from "../../environments/environment.js";
 import { type Account, argumentAt } from "./account.js";
@@ -20,6 +20,8 @@ import { at, distinct, grouped, isId, isList, isScalar, keyOf, leavesIn, listed 
 
 export interface Customers {
   usable: { id: string; facts: Facts }[];
+  /** Those kept for mined test tasks, if any are. */
+  tested?: Customers["usable"];
   /** How many belong to the environment's test split. */
   reserved: number;
   /** Whose conversation it is: a customer's id, or null for one of the test split. */
@@ -152,4 +154,10 @@ export async function findCustomers(
     if (id !== undefined) customers.owners.set(trace, id);
   }
   return customers;
+}
+
+/** Where nobody is identified, there is one customer, who is in both splits. */
+export function withTestCustomers(customers: Customers): Customers {
+  const { train, test } = splitCustomers(customers.usable);
+  return { ...customers, usable: train.length > 0 ? train : test, tested: test };
 }

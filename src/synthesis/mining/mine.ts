@@ -20,7 +20,7 @@ import type { Call, CallResult, Environment } from "../../environments/environme
 import { accessOf } from "../../grounding/access.js";
 import type { Feedback } from "../../runs/run.js";
 import { factOf, learnAccount } from "./account.js";
-import { findCustomers } from "./customers.js";
+import { findCustomers, withTestCustomers } from "./customers.js";
 import { addedFields } from "./drift.js";
 import { Unminable } from "./learn.js";
 
@@ -53,6 +53,8 @@ export interface MiningOptions {
   progress?: Feedback["progress"];
   /** The agent makes no calls but those of the workflows. */
   isScripted?: boolean;
+  /** Some customers are kept for mined test tasks. */
+  holdsOut?: boolean;
 }
 
 /** The logs and the environment give no workflow. */
@@ -77,7 +79,7 @@ function playbookOf(name: string, programs: readonly Program[], observed: Observ
     facts[fact] ??= factOf(label, []);
     facts[finds] = { find, ...(facts[finds] as Fact) };
   }
-  const byId = new Map(customers.usable.map((customer) => [customer.id, customer]));
+  const byId = new Map([...customers.usable, ...(customers.tested ?? [])].map((customer) => [customer.id, customer]));
   function rehearsal(id: string, made: readonly Call[]): Rehearsal {
     let writes = made;
     return {
@@ -102,7 +104,7 @@ function playbookOf(name: string, programs: readonly Program[], observed: Observ
     tools,
     actions: [],
     facts,
-    customers: (split) => (split === "train" ? customers.usable : []),
+    customers: (split) => (split === "train" ? customers.usable : (customers.tested ?? [])),
     async identify(agent) {
       const walk = new Walk(agent);
       for (const read of account.opening) await walk.record(read);
@@ -157,7 +159,7 @@ async function composerFor(
 export async function mine(
   environment: Environment,
   logs: Iterable<Logged>,
-  { progress, isScripted = true }: MiningOptions = {},
+  { progress, isScripted = true, holdsOut }: MiningOptions = {},
 ): Promise<MinedEnvironment> {
   const { name } = environment;
   if (environment.live)
@@ -171,7 +173,8 @@ export async function mine(
     if (traces.length === 0) throw new NothingMined(`no certified conversation in the logs calls a tool of ${name}`);
     const policy = plain.policy || prompt;
     const account = learnAccount(traces);
-    const customers = await findCustomers(environment, account, traces, readerAfter(sandbox, []));
+    const found = await findCustomers(environment, account, traces, readerAfter(sandbox, []));
+    const customers = holdsOut ? withTestCustomers(found) : found;
     const { usable, reserved } = customers;
     if (usable.length === 0) {
       const cause = reserved > 0 ? "belong to its test split" : `are unknown to ${account.entry?.tool}`;

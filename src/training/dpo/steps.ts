@@ -10,7 +10,7 @@ import type { Run } from "../../runs/run.js";
 import { writeCheckpoint } from "../checkpoint.js";
 import { removeStates, StepLog, TRAINING } from "../resume.js";
 import type { Hardware } from "../settings.js";
-import { batchesOf } from "../sft/fine-tune.js";
+import { batchesOf } from "../sft/batches.js";
 import { openTrainer } from "../trainer.js";
 import type { ReplyJudge } from "./judges.js";
 import type { Pair, SampledReply } from "./pairs.js";

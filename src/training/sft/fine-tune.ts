@@ -1,7 +1,8 @@
-import { Random } from "../../conversation/index.js";
+import { sum } from "../../conversation/index.js";
 import type { WeightedRow } from "../../rendering/rows.js";
 import { StepLog, type StepLogOptions } from "../resume.js";
 import type { StepMetrics, Trainer } from "../trainer.js";
+import { batchesOf } from "./batches.js";
 import { cosineSchedule } from "./learning-rate.js";
 
 export interface SftSchedule {
@@ -20,22 +21,31 @@ export interface SftStep extends StepMetrics {
   learningRate: number;
 }
 
+/** Training ends within these, and the schedule is shortened to match. Tokens are those computed. */
+export interface Limit {
+  tokens?: number;
+  seconds?: number;
+}
+
 export interface SftOptions<P> extends SftSchedule, StepLogOptions {
   /** Called batch by batch, as all rows at once would take many times the memory of their parents. */
   rowsOf: (parent: P) => readonly WeightedRow[];
-
+  /** Parents of one kind are batched together. */
+  kindOf?: (parent: P) => string;
+  limit?: Limit;
   onStep?: (step: SftStep) => void;
 }
 
-/** Each epoch in its own seeded order. Its last batch may be short. */
-export function batchesOf<P>(
-  parents: readonly P[],
-  { epochs, batch, seed }: Omit<SftSchedule, "learningRate" | "warmup">,
-): P[][] {
-  return Array.from({ length: epochs }, (_, epoch) => new Random(`${seed} ${epoch}`).shuffle(parents)).flatMap(
-    (order) =>
-      Array.from({ length: Math.ceil(order.length / batch) }, (_, at) => order.slice(at * batch, (at + 1) * batch)),
-  );
+/** How much of the limit the steps have used, and whether one more, as large as the largest, would pass it. */
+function useOf(steps: readonly StepMetrics[], limit: Limit): { share: number; isSpent: boolean } {
+  const uses = (["tokens", "seconds"] as const).map((unit) => {
+    const amounts = steps.map((step) => step[unit] / (limit[unit] ?? Number.POSITIVE_INFINITY));
+    return { used: sum(amounts), largest: amounts.reduce((most, each) => Math.max(most, each), 0) };
+  });
+  return {
+    share: Math.max(...uses.map(({ used }) => used)),
+    isSpent: uses.some(({ used, largest }) => used + largest > 1),
+  };
 }
 
 /**
@@ -43,14 +53,17 @@ export function batchesOf<P>(
  * Trajectory2Gym batches rows; this batches whole parents, whose rows then share their prefixes.
  */
 export async function fineTune<P>(trainer: Trainer, parents: readonly P[], options: SftOptions<P>): Promise<void> {
-  const batches = batchesOf(parents, options);
+  const batches = batchesOf(parents, options, options.kindOf);
   const log = await StepLog.resume<SftStep>(trainer, batches.length, options);
   for (const [at, batch] of batches.entries()) {
     if (at < log.taken) continue;
-    const learningRate = options.learningRate * cosineSchedule(at, batches.length, options.warmup);
+    const { share, isSpent } = useOf(options.limit ? log.history : [], options.limit ?? {});
+    if (isSpent) break;
+    const steps = share > 0 ? Math.min(batches.length, Math.max(at + 1, Math.round(at / share))) : batches.length;
+    const learningRate = options.learningRate * cosineSchedule(at, steps, Math.min(options.warmup, steps - 1));
     const rows = batch.flatMap((parent) => options.rowsOf(parent));
     const metrics = await trainer.step({ loss: "cross-entropy", rows, parents: batch.length }, learningRate);
-    const step = { step: at + 1, steps: batches.length, learningRate, ...metrics };
+    const step = { step: at + 1, steps, learningRate, ...metrics };
     await log.add(step);
     options.onStep?.(step);
   }

@@ -8,7 +8,8 @@ import type { Feedback } from "../../runs/run.js";
 import { estimateMemory } from "../memory.js";
 import { renderAll } from "../render/render-all.js";
 import { loraOf, type TrainerSettings } from "../trainer.js";
-import { batchesOf, type SftSchedule } from "./fine-tune.js";
+import { batchesOf, openingOf } from "./batches.js";
+import type { Limit, SftSchedule } from "./fine-tune.js";
 import { defaultLearningRate } from "./learning-rate.js";
 
 /** What a fine-tuning will do, as far as that is known before Python starts. */
@@ -39,6 +40,9 @@ export interface Prepared {
   parents: Parent[];
   /** A hash of them. */
   fingerprint: string;
+  /** What puts parents in one batch. The published recipe batches at random. */
+  kindOf?: (parent: Parent) => string;
+  limit?: Limit;
 }
 
 export interface PlanSettings extends Pick<SftSchedule, "epochs" | "batch" | "seed">, RendererOptions {
@@ -83,7 +87,8 @@ export async function prepareSft(
     }
   }
 
-  const sample = batchesOf(parents, { epochs: 1, batch, seed }).slice(0, SAMPLED_BATCHES);
+  const kindOf = recipe ? undefined : openingOf;
+  const sample = batchesOf(parents, { epochs: 1, batch, seed }, kindOf).slice(0, SAMPLED_BATCHES);
   for (const each of sample) {
     totals.computed += distinctTokens(each.flatMap((parent) => renderer.render(parent, parent.targets).rows));
   }
@@ -98,5 +103,5 @@ export async function prepareSft(
   const memory = estimateMemory(size, { ...shapeOfRows({ totals }), loraRank: lora?.rank, processes, passTokens });
   const schedule = { epochs, batch, learningRate, warmup, seed };
   const plan = { model, parameters: size.parameters, lora, schedule, steps, totals, memory };
-  return { plan, renderer, parents, fingerprint: digest.digest("hex") };
+  return { plan, renderer, parents, kindOf, fingerprint: digest.digest("hex") };
 }

@@ -28,6 +28,11 @@ export const TRAIN_SFT = {
   out: optional(pathName("<folder>", "a folder"), MODEL_OUT.help, FREE),
   recipe: optional(anyText("<name>"), "published settings and model, such as trajectory2gym:8b", FREE),
   thinking: RENDERING.thinking,
+  budgetTokens: optional(
+    wholeNumber(1),
+    "end within this many computed tokens, on a schedule shortened to match",
+    FREE,
+  ),
   ...FINE_TUNING,
 };
 

@@ -45,7 +45,7 @@ export async function trainAsPlanned(
   hardware: Hardware,
   run: Run<FineTuningEvent>,
 ): Promise<SftResult> {
-  const { plan, renderer, parents } = prepared;
+  const { plan, renderer, parents, kindOf, limit } = prepared;
   const { model, lora, schedule, totals } = plan;
   const folder = join(out, TRAINING);
   run.emit({ type: "plan", plan });
@@ -58,12 +58,14 @@ export async function trainAsPlanned(
     const { weightDecay, clipNorm } = PUBLISHED;
     const recompute = recomputesOnCpu({ longestRow: totals.longestRow, passTokens: hardware.passTokens }) || undefined;
     const trainer = await openTrainer(
-      { model, lora, weightDecay, clipNorm, recompute, seed: schedule.seed },
+      { model, lora, weightDecay, clipNorm, recompute, cpuBf16: true, seed: schedule.seed },
       hardware,
       run,
     );
     await fineTune(trainer, parents, {
       ...schedule,
+      kindOf,
+      limit,
       rowsOf: (parent) => renderer.render(parent, parent.targets).rows,
       folder,
       saveEverySeconds: hardware.saveEverySeconds,
@@ -92,7 +94,8 @@ export async function trainSft(inputs: GivenInputs, options: TrainSftOptions): P
       recipe,
       run,
     );
-    if (out && !dryRun) return trainAsPlanned(prepared, out, settings, run);
+    const limit = settings.budgetTokens ? { tokens: settings.budgetTokens } : undefined;
+    if (out && !dryRun) return trainAsPlanned({ ...prepared, limit }, out, settings, run);
     await checkRoom(prepared.plan, settings, run, shapeOfRows(prepared.plan));
     return { plan: prepared.plan, steps: [] };
   });

@@ -102,10 +102,14 @@ Say what you are about to change, and do it only after a yes. Never give a disco
   }),
   identify: async (agent) => agent.call("find_customer", { email: await agent.need("email") }),
   facts: {
-    email: { label: "email", cue: /e-?mail|identi[tf]y|account/, asks: [
-"(Could|Can|Would) you (please |)(give|tell|send) me your email( address|)?",
-"(What's|What is|May I have|Can I have) (your email|your email address|the email on your account)(, please|)?",
-] },
+    email: {
+      label: "email",
+      cue: /e-?mail|identi[tf]y|account/,
+      asks: [
+        "(Could|Can|Would) you (please |)(give|tell|send) me your email( address|)?",
+        "(What's|What is|May I have|Can I have) (your email|your email address|the email on your account)(, please|)?",
+      ],
+    },
     order: {
       label: "order number",
       cue: /order (?:id|no|ref)|(?:which|what) order/,

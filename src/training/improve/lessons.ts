@@ -1,0 +1,145 @@
+// The conversations of one round: corrections first, and new tasks for the rest of its tokens.
+import { type Audited, type Conversation, hash32, Random, type Task } from "../../conversation/index.js";
+import type { Plan } from "../../environments/domain/plan.js";
+import type { Environment } from "../../environments/environment.js";
+import { scriptOf } from "../../environments/script.js";
+import type { Job } from "../../episodes/cast.js";
+import { certify, type EpisodeRecord } from "../../episodes/certify.js";
+import { jobMaker } from "../../episodes/players.js";
+import { retakeOf } from "../../episodes/teaching/teacher.js";
+import { parentOf } from "../../rendering/parents.js";
+import type { Renderer } from "../../rendering/renderer.js";
+import { openFinished, weighted } from "../../runs/read.js";
+import type { Run } from "../../runs/run.js";
+import { Coverage } from "../../structure/coverage.js";
+import { structureOf } from "../../structure/motifs.js";
+import { Synthesis } from "../../synthesis/fill.js";
+import { DEPTH } from "../../synthesis/settings.js";
+import { BatchTokens } from "../sft/batches.js";
+import type { ImproveSettings } from "./settings.js";
+import type { Source } from "./summary.js";
+
+export interface Lesson {
+  source: Source;
+  conversation: Conversation;
+}
+
+export interface LessonRequest {
+  /** From 1. */
+  round: number;
+  tokens: number;
+  /** The run in which the student played training tasks, after the first round. */
+  practice?: string;
+  /** Those of the logs that no round has had yet. */
+  logs: readonly Conversation[];
+  /** What the earlier rounds taught, so that tasks are aimed at the rest. */
+  earlier: readonly Lesson[];
+}
+
+/** The most of a round's tokens that may be spent once each source has had its turn. */
+const UP_TO = { correction: 0.4, pass: 0.45, log: 0.7, alike: 0.8, aimed: 1 };
+/** In the first round, logs and aimed tasks share the tokens. */
+const LOGS_AT_FIRST = 0.5;
+/** The chance that a lapse is left in, so that the teacher shows how to mend it. */
+const MENDED = 1 / 3;
+const FIRST_ORDER = 16;
+
+type Practised = Audited & { conversation: Conversation; episode: EpisodeRecord };
+
+function readPractice(dir: string): Practised[] {
+  const store = openFinished(dir);
+  try {
+    return [...store] as Practised[];
+  } finally {
+    store.close();
+  }
+}
+
+/** Writes each round's lessons, with the teacher as the agent. */
+export class Curriculum {
+  readonly #teaching: Parameters<typeof Synthesis.open>[0];
+  readonly #jobOf: (task: Task, id: string) => Job;
+
+  /** `environment` is the one whose tasks the teacher can play. */
+  constructor(
+    environment: Environment,
+    private readonly settings: ImproveSettings,
+    private readonly renderer: Renderer,
+  ) {
+    const teacher = { agent: settings.teacher, thinking: false, replyTokens: undefined, finishOnStop: false };
+    this.#teaching = { ...settings, ...teacher, env: environment, tasks: undefined, mine: false };
+    this.#jobOf = jobMaker(settings);
+  }
+
+  async lessons({ round, tokens, practice, logs, earlier }: LessonRequest, run: Run): Promise<Lesson[]> {
+    const lessons: Lesson[] = [];
+    const cost = new BatchTokens(this.renderer, this.settings.batch);
+    const coverage = new Coverage(DEPTH.default as number);
+    const take = (source: Source, conversations: Iterable<Conversation>, share = UP_TO[source]): void => {
+      for (const conversation of conversations) {
+        if (cost.total >= share * tokens) return;
+        cost.add(parentOf(conversation));
+        lessons.push({ source, conversation });
+      }
+    };
+    const synthesis = await Synthesis.open(this.#teaching, run);
+    /** Orders a few conversations to learn what one costs, and then as many as the tokens allow. */
+    const order = async (source: Source, plans?: Plan[]): Promise<void> => {
+      for (let attempt = 0; cost.total < UP_TO[source] * tokens; attempt++) {
+        const each = cost.total / lessons.length;
+        const count = lessons.length > 0 ? Math.ceil((UP_TO[source] * tokens - cost.total) / each) : FIRST_ORDER;
+        const made: Conversation[] = [];
+        const { stopped } = await synthesis.fill({
+          coverage,
+          count,
+          plans,
+          round: hash32(`${round} ${source} ${attempt}`),
+          onRecord: ({ conversation, verdict }) => {
+            if (conversation && verdict.usable) made.push(weighted(conversation, verdict));
+          },
+        });
+        if (stopped) throw new Error(stopped);
+        take(source, made);
+        if (made.length < count) return;
+      }
+    };
+
+    const played = practice ? readPractice(practice) : [];
+    const failed = played.filter(({ conversation }) => conversation.reward === 0);
+    take("correction", await this.#corrections(failed, synthesis));
+    const passes = played.filter(({ verdict }) => verdict.usable && verdict.decisions.every(({ target }) => target));
+    const room = Math.min(UP_TO.pass, cost.total / tokens + UP_TO.pass - UP_TO.correction);
+    take(
+      "pass",
+      passes.map(({ conversation, verdict }) => weighted(conversation, verdict)),
+      room,
+    );
+    take("log", logs, practice ? UP_TO.log : LOGS_AT_FIRST);
+    for (const { conversation } of [...earlier, ...lessons])
+      coverage.add(structureOf(conversation, certify({ conversation }, this.settings)));
+    const plans = failed.flatMap(({ conversation }) => scriptOf(conversation.task)?.plan ?? []);
+    if (plans.length > 0) await order("alike", plans);
+    await order("aimed");
+    return lessons;
+  }
+
+  /** Each failure played again, with the teacher from its first wrong decision on. Those that then pass are kept. */
+  async #corrections(failed: readonly Practised[], synthesis: Synthesis): Promise<Conversation[]> {
+    const wrongs = failed.flatMap(({ conversation, episode: { wrong } }) => (wrong ? [{ conversation, wrong }] : []));
+    if (wrongs.length === 0) return [];
+    const runner = await synthesis.openRunner();
+    const retakes = await Promise.all(
+      wrongs.map(({ conversation, wrong }) => {
+        const isMended = wrong.gravity === "lapse" && new Random(conversation.id).chance(MENDED);
+        const retake = retakeOf(conversation, wrong.message + Number(isMended));
+        return runner.run({ ...this.#jobOf(conversation.task as Task, conversation.id), retake });
+      }),
+    );
+    await runner.close();
+    return retakes.flatMap((episode) => {
+      if (episode.failure?.stopsRun) throw new Error(episode.failure.detail);
+      const verdict = certify(episode, this.settings);
+      return verdict.usable ? [weighted(episode.conversation, verdict)] : [];
+    });
+  }
+}
