@@ -58,7 +58,8 @@ export class ScriptedAgent {
   readonly #requests: Requests;
   /** Results that still hold, so that running the steps again repeats no call. */
   readonly #results = new Map<string, string>();
-  #lastRead?: { call: Call; content: string };
+  /** The reads since the last write. */
+  #reads: { call: Call; content: string }[] = [];
   /** All that the tools gave, for a voice that lifts values out of sentences. */
   readonly #seen: string[] = [];
   #account?: { value: unknown };
@@ -105,7 +106,7 @@ export class ScriptedAgent {
       this.#seen.push(content);
       if (error || this.#accessOf(call.name) !== "read") continue;
       this.#results.set(keyOf(call), content);
-      this.#lastRead = { call, content };
+      this.#reads.push({ call, content });
     }
     return sequel;
   }
@@ -235,8 +236,11 @@ export class ScriptedAgent {
   }
 
   /** A write that met an outage may yet have been made, so the record is read again before another try. */
-  async #checkUnchanged(): Promise<void> {
-    const before = this.#lastRead;
+  async #checkUnchanged(write: Call): Promise<void> {
+    const valuesOf = (call: Call): string[] => leavesOf(call.arguments).map(({ value }) => value);
+    const written = valuesOf(write);
+    const isOfRecord = ({ call }: { call: Call }): boolean => valuesOf(call).some((value) => written.includes(value));
+    const before = this.#reads.findLast(isOfRecord) ?? this.#reads.at(-1);
     if (!before) return void this.#unsaid.push(this.#phrase("agent.retrying"));
     this.#unsaid.push(this.#phrase("agent.checking"));
     this.#results.clear();
@@ -262,11 +266,11 @@ export class ScriptedAgent {
         else if (isOutage(result)) isDown = true;
         else await this.#recover(call, result.content);
       }
-      if (access !== "read" && results.size > 0) this.#lastRead = undefined;
+      if (access !== "read" && results.size > 0) this.#reads = [];
       if (!isDown) continue;
       if (wasDown) throw new Ended(this.#phrase("agent.down"), true);
       wasDown = true;
-      if (access === "write") await this.#checkUnchanged();
+      if (access === "write") await this.#checkUnchanged(waiting[0] as Call);
       else this.#unsaid.push(this.#phrase("agent.retrying"));
     }
     if (access !== "read") this.#results.clear();

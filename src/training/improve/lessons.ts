@@ -1,6 +1,6 @@
 // The conversations of one round: corrections first, and new tasks for the rest of its tokens.
 import { type Audited, type Conversation, hash32, Random, type Task } from "../../conversation/index.js";
-import type { Plan } from "../../environments/domain/plan.js";
+import { USUAL_TWISTS } from "../../environments/domain/plan.js";
 import type { Environment } from "../../environments/environment.js";
 import { scriptOf } from "../../environments/script.js";
 import type { Job } from "../../episodes/cast.js";
@@ -13,7 +13,7 @@ import { openFinished, weighted } from "../../runs/read.js";
 import type { Run } from "../../runs/run.js";
 import { Coverage } from "../../structure/coverage.js";
 import { structureOf } from "../../structure/motifs.js";
-import { Synthesis } from "../../synthesis/fill.js";
+import { type FillRequest, Synthesis } from "../../synthesis/fill.js";
 import { DEPTH } from "../../synthesis/settings.js";
 import { BatchTokens } from "../sft/batches.js";
 import type { ImproveSettings } from "./settings.js";
@@ -36,10 +36,8 @@ export interface LessonRequest {
   earlier: readonly Lesson[];
 }
 
-/** The most of a round's tokens that may be spent once each source has had its turn. */
-const UP_TO = { correction: 0.4, pass: 0.45, log: 0.7, alike: 0.8, aimed: 1 };
-/** In the first round, logs and aimed tasks share the tokens. */
-const LOGS_AT_FIRST = 0.5;
+/** The most of a round's tokens that each source may take, in the order of their turns. */
+const MOST: Record<Source, number> = { correction: 0.3, pass: 0.03, log: 0.4, alike: 0.35, aimed: 0.1, ordinary: 1 };
 /** The chance that a lapse is left in, so that the teacher shows how to mend it. */
 const MENDED = 1 / 3;
 const FIRST_ORDER = 16;
@@ -75,31 +73,33 @@ export class Curriculum {
     const lessons: Lesson[] = [];
     const cost = new BatchTokens(this.renderer, this.settings.batch);
     const coverage = new Coverage(DEPTH.default as number);
-    const take = (source: Source, conversations: Iterable<Conversation>, share = UP_TO[source]): void => {
+    const endOf = (source: Source): number => Math.min(tokens, cost.total + MOST[source] * tokens);
+    const take = (source: Source, conversations: Iterable<Conversation>, end = endOf(source)): void => {
       for (const conversation of conversations) {
-        if (cost.total >= share * tokens) return;
+        if (cost.total >= end) return;
         cost.add(parentOf(conversation));
         lessons.push({ source, conversation });
       }
     };
     const synthesis = await Synthesis.open(this.#teaching, run);
     /** Orders a few conversations to learn what one costs, and then as many as the tokens allow. */
-    const order = async (source: Source, plans?: Plan[]): Promise<void> => {
-      for (let attempt = 0; cost.total < UP_TO[source] * tokens; attempt++) {
+    const order = async (source: Source, draw: Pick<FillRequest, "plans" | "rate"> = {}): Promise<void> => {
+      const end = endOf(source);
+      for (let attempt = 0; cost.total < end; attempt++) {
         const each = cost.total / lessons.length;
-        const count = lessons.length > 0 ? Math.ceil((UP_TO[source] * tokens - cost.total) / each) : FIRST_ORDER;
+        const count = lessons.length > 0 ? Math.ceil((end - cost.total) / each) : FIRST_ORDER;
         const made: Conversation[] = [];
         const { stopped } = await synthesis.fill({
           coverage,
           count,
-          plans,
+          ...draw,
           round: hash32(`${round} ${source} ${attempt}`),
           onRecord: ({ conversation, verdict }) => {
             if (conversation && verdict.usable) made.push(weighted(conversation, verdict));
           },
         });
         if (stopped) throw new Error(stopped);
-        take(source, made);
+        take(source, made, end);
         if (made.length < count) return;
       }
     };
@@ -108,18 +108,17 @@ export class Curriculum {
     const failed = played.filter(({ conversation }) => conversation.reward === 0);
     take("correction", await this.#corrections(failed, synthesis));
     const passes = played.filter(({ verdict }) => verdict.usable && verdict.decisions.every(({ target }) => target));
-    const room = Math.min(UP_TO.pass, cost.total / tokens + UP_TO.pass - UP_TO.correction);
     take(
       "pass",
       passes.map(({ conversation, verdict }) => weighted(conversation, verdict)),
-      room,
     );
-    take("log", logs, practice ? UP_TO.log : LOGS_AT_FIRST);
+    take("log", logs);
     for (const { conversation } of [...earlier, ...lessons])
       coverage.add(structureOf(conversation, certify({ conversation }, this.settings)));
     const plans = failed.flatMap(({ conversation }) => scriptOf(conversation.task)?.plan ?? []);
-    if (plans.length > 0) await order("alike", plans);
+    if (plans.length > 0) await order("alike", { plans });
     await order("aimed");
+    await order("ordinary", { rate: USUAL_TWISTS });
     return lessons;
   }
 

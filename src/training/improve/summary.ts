@@ -8,6 +8,7 @@ export const SOURCES = {
   log: "logs",
   alike: "tasks like those it failed",
   aimed: "tasks aimed at gaps",
+  ordinary: "ordinary tasks",
 } as const;
 export type Source = keyof typeof SOURCES;
 
