@@ -1,11 +1,11 @@
 // Who plays each side of a job.
 
-import { type Task, UsageError } from "../conversation/index.js";
+import { escapeRegExp, type Task, UsageError } from "../conversation/index.js";
 import type { Acts } from "../environments/acts.js";
 import { isComposed } from "../environments/domain/environment.js";
 import { ScriptedAgent } from "../environments/domain/scripted-agent.js";
 import type { Environment, Session } from "../environments/environment.js";
-import { scriptOf } from "../environments/script.js";
+import { type Script, scriptOf } from "../environments/script.js";
 import { builtInVoice, usualVoice, Voice } from "../environments/voice/voice.js";
 import type { Model, Sampling } from "../models/model.js";
 import type { Agent, User } from "./episode.js";
@@ -64,6 +64,16 @@ function voiceOf({ voice, environment }: Cast): Voice {
   return voice ?? (isComposed(environment) ? usualVoice(environment.composer.playbook) : PLAIN_VOICE);
 }
 
+/** A task's script, with each fact known by the voice's name for it as well as by its own. */
+function scriptIn(voice: Voice, task: Task): Script | undefined {
+  const script = scriptOf(task);
+  for (const fact of script ? [script.identity, ...script.wishes].flatMap(({ facts }) => facts) : []) {
+    const names = voice.all(`fact.${fact.name}.label`).filter((label) => label !== fact.label);
+    if (names.length > 0) fact.cue = [fact.cue ?? [], names.map(escapeRegExp)].flat().join("|");
+  }
+  return script;
+}
+
 export function agentOf(cast: Cast, job: Job, acts: Acts, onReply?: ModelAgentOptions["onReply"]): Agent {
   const { agent, environment, signal } = cast;
   if (!agent && isComposed(environment)) {
@@ -93,7 +103,7 @@ export function userOf(
   const { user, environment, seed, signal } = cast;
   const { id, task, behaviour, persona } = job;
   const { userTools, rules } = session;
-  const script = scriptOf(task);
+  const script = scriptIn(voiceOf(cast), task);
   if (!user && script) {
     const changes = session.changes?.bind(session);
     return new ScriptedUser(script, { seed: `${seed} ${id}`, voice: voiceOf(cast), acts, behaviour, changes });

@@ -4,6 +4,7 @@ import { Random, type Task, UsageError } from "../conversation/index.js";
 import type { Environment } from "../environments/environment.js";
 import { kindOf } from "../environments/kinds.js";
 import type { EnvironmentSpec } from "../environments/settings.js";
+import { Voice } from "../environments/voice/voice.js";
 import { modelName } from "../models/address.js";
 import { checkpointOf } from "../models/checkpoint.js";
 import type { Model, ModelSpec } from "../models/model.js";
@@ -17,6 +18,7 @@ import { drawBehaviour, parseBehaviours } from "./users/behaviours.js";
 import { drawPersona } from "./users/personas.js";
 import { PRESETS, type PresetName, presetFor } from "./users/presets.js";
 import { SCRIPTED_BEHAVIOURS } from "./users/scripted.js";
+import { voiceFor } from "./voices/open.js";
 
 const QUEUE_CONCURRENCY = 256;
 
@@ -86,6 +88,9 @@ export async function openLocalRunner(
   const { agent, user, thinking = false, maxSteps, finishOnStop, trains, seed = 0 } = settings;
   // The temperature of a user in training is no business of the agent's.
   const temperature = (trains === "user" ? undefined : settings.temperature) ?? environment.benchmark?.temperature;
+  const voice = await voiceFor(environment, settings, run);
+  const unknownLine = (): void =>
+    run.warn("the voice lacks some of the workflows' sentences, so those keep their own words");
   const deployed = await openDeployedAgent(settings, run);
   const model = isModel(agent) && !deployed ? await run.openModel(agent, inTraining("agent", settings)) : undefined;
   // Scripted players mean what they should.
@@ -95,6 +100,7 @@ export async function openLocalRunner(
     judge,
     environment,
     deployed,
+    voice: voice && new Voice(voice, unknownLine),
     agent: model && { model, sampling: { temperature, thinking, maxTokens: settings.replyTokens } },
     user: await openUser(settings, run),
     // Scripted players never wait, so playing several at once gains nothing.
@@ -124,6 +130,7 @@ export function workerSettings(settings: PlayerSettings): PlayerSettings {
     finishOnStop: finishOnStop || undefined,
     trains,
     replyTokens: settings.replyTokens,
+    voiceData: settings.voiceData,
     loraRank: settings.loraRank,
     trainedTemplate: settings.trainedTemplate,
     seed,
@@ -154,6 +161,7 @@ export async function openRunner(
       user,
       judge: environment.benchmark ? undefined : judge,
       userTemplate: templateOf(settings),
+      voiceData: await voiceFor(environment, settings, run),
     }),
   };
   const { queueRunner } = await import("./queue/coordinator.js");

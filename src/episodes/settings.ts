@@ -1,6 +1,8 @@
 import { hash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { UsageError } from "../conversation/index.js";
+import type { Phrases, VoiceData } from "../environments/voice/voice.js";
+import { modelName } from "../models/address.js";
 import type { ModelSpec } from "../models/model.js";
 import {
   anyText,
@@ -15,6 +17,7 @@ import {
 import { type Checked, defaulted, FREE, optional, toggle } from "../runs/settings/schema.js";
 import { VERBOSITIES, type Verbosity } from "./users/personas.js";
 import { PRESETS, type PresetName } from "./users/presets.js";
+import { isVoiceFile, readVoice } from "./voices/file.js";
 
 export const SCRIPTED = "scripted";
 export const DEFAULT_CONCURRENCY = 16;
@@ -52,6 +55,14 @@ export const AGENT_SETTINGS = {
   thinking: toggle("let the agent think"),
 };
 
+export const VOICE = {
+  voice: optional(chatModel, "a model that writes the scripted players' phrases once, or the .json file of them", {
+    record: (voice) =>
+      isVoiceFile(voice) ? digestOf(JSON.stringify(readVoice(voice))) : modelName(voice as ModelSpec),
+  }),
+  language: optional(anyText("<name>"), "the language that the --voice model writes in (default: English)"),
+};
+
 export const PLAYERS = {
   ...AGENT_SETTINGS,
   replyTokens: optional(wholeNumber(1), "the most tokens in one reply of the agent (default: the model's own limit)"),
@@ -74,4 +85,11 @@ export const PLAYERS = {
   seed: SEED,
 };
 
-export type PlayerSettings = Partial<Checked<typeof PLAYERS>> & { judge?: ModelSpec };
+export type PlayerSettings = Partial<Checked<typeof PLAYERS>> &
+  Partial<Checked<typeof VOICE>> & {
+    judge?: ModelSpec;
+    /** What the users of the logs said. */
+    logged?: Phrases;
+    /** The whole voice, as a worker gets it. */
+    voiceData?: VoiceData;
+  };

@@ -1,5 +1,5 @@
 import { ENV, ENVIRONMENT_SETTINGS } from "../environments/settings.js";
-import { AGENT_SETTINGS, DEFAULT_CONCURRENCY, PLAYERS } from "../episodes/settings.js";
+import { AGENT_SETTINGS, DEFAULT_CONCURRENCY, PLAYERS, VOICE } from "../episodes/settings.js";
 import { GROUNDING } from "../grounding/settings.js";
 import { inputList } from "../logs/settings.js";
 import {
@@ -48,6 +48,7 @@ const EPISODES = {
 export const EVAL = {
   env: ENV,
   ...EPISODES,
+  ...VOICE,
   teacher: optional(
     chatModel,
     "names the first wrong decision of each failure (default: the scripted agent, if there is one)",

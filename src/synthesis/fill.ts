@@ -3,11 +3,13 @@ import { isComposed } from "../environments/domain/environment.js";
 import type { Environment, Split } from "../environments/environment.js";
 import { openEnvironment } from "../environments/open.js";
 import type { EnvironmentSpec } from "../environments/settings.js";
+import type { Phrases } from "../environments/voice/voice.js";
 import type { Job } from "../episodes/cast.js";
 import { certify, recordOf } from "../episodes/certify.js";
 import { jobMaker, openLocalRunner, openRunner } from "../episodes/players.js";
 import type { Runner } from "../episodes/runner.js";
 import { isModel } from "../episodes/settings.js";
+import { loggedPhrases } from "../episodes/voices/logged.js";
 import { Duplicates } from "../grounding/duplicates.js";
 import type { GroundingOptions } from "../grounding/transcript.js";
 import { modelName } from "../models/address.js";
@@ -41,7 +43,7 @@ export interface FillRequest extends Pick<SynthesisOptions, "coverage" | "count"
   split?: Split;
   /** Counts from 0. Each round of a run draws other tasks. */
   round?: number;
-  /** What to mine from. */
+  /** What to mine workflows from, and whose users' phrases to use. It may be read twice. */
   logs?: Iterable<Audited>;
   /** May find a conversation unusable for a reason of the caller's own. */
   screen?(conversation: Conversation, verdict: Verdict): Verdict;
@@ -87,13 +89,18 @@ export class Synthesis {
   async fill(request: FillRequest): Promise<SynthesisAccount> {
     const mined = request.logs && this.mines ? await this.#mine(request.logs) : undefined;
     const environment = mined ?? this.environment;
-    const account = await this.#play(environment, await this.openRunner(environment), request);
+    const logged =
+      request.logs && isComposed(environment)
+        ? await loggedPhrases(environment, request.logs, this.run.signal)
+        : undefined;
+    const account = await this.#play(environment, await this.openRunner(environment, logged), request);
     return mined ? { ...account, mined: { ...mined.mined, judged: this.settings.judge !== undefined } } : account;
   }
 
   /** With a judge, each conversation of a mined task is checked against the policy. */
-  async openRunner(environment = this.environment): Promise<Runner> {
-    const { settings, run } = this;
+  async openRunner(environment = this.environment, logged?: Phrases): Promise<Runner> {
+    const { run } = this;
+    const settings = { ...this.settings, logged };
     if (!isMined(environment)) return openRunner(environment, settings, run);
     const judge = settings.judge === undefined ? undefined : await run.openModel(settings.judge, { seed: 0 });
     if (judge && !environment.policy)

@@ -1,5 +1,5 @@
 import { ENVIRONMENT_SETTINGS } from "../environments/settings.js";
-import { PLAYERS } from "../episodes/settings.js";
+import { PLAYERS, VOICE } from "../episodes/settings.js";
 import { wholeNumber } from "../runs/settings/kinds.js";
 import { defaulted, toggle } from "../runs/settings/schema.js";
 
@@ -8,6 +8,7 @@ export const SYNTHESIS = {
   ...ENVIRONMENT_SETTINGS,
   mine: toggle("learn workflows from the logs, even if the environment has its own", { conflicts: ["tasks"] }),
   ...PLAYERS,
+  ...VOICE,
   concurrency: { ...PLAYERS.concurrency, resume: "value" },
 } as const;
 

@@ -55,7 +55,7 @@ export function roundRequest(
   return {
     round: rounds?.count ?? Number(pool.members.some(({ played }) => played)),
     coverage: supportOf(pool, (member) => (isUsable(member) ? afterReview(member).motifs : [])),
-    logs: logs(),
+    logs: { [Symbol.iterator]: logs },
     screen(conversation, verdict) {
       if (known.copiesOf([contentKey(conversation)]).length > 0)
         return rejected(verdict, "duplicate", "the run has it already");

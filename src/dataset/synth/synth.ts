@@ -28,8 +28,9 @@ export async function synth(options: SynthOptions): Promise<BuildSummary> {
   if (settings.mine && fill.length === 0) throw new UsageError("--mine needs logs. Name them with --fill.");
   return new Run(settings).complete(async (run) => {
     const synthesis = await Synthesis.open(settings, run);
-    const logs: Audited[] | undefined = fill.length > 0 && synthesis.mines ? [] : undefined;
-    if (logs && split === "test") throw new UsageError("Mined tasks are for training; there is no test split of them.");
+    const logs: Audited[] | undefined = fill.length > 0 ? [] : undefined;
+    if (logs && synthesis.mines && split === "test")
+      throw new UsageError("Mined tasks are for training; there is no test split of them.");
     const purpose = await purposeOf("synth", SYNTH, { ...settings, ...synthesis.resolved, fill }, run);
     const store = run.openStore(out, purpose);
 

@@ -48,17 +48,33 @@ export function builtInVoice(playbook?: Playbook): VoiceData {
   return { phrases };
 }
 
+/** Scripts without spaces between words may touch a value. */
+const asWord = (pattern: string, flags: string): RegExp =>
+  new RegExp(`(?<![\\p{sc=Latn}\\d])(?:${pattern})(?![\\p{sc=Latn}\\d])`, flags);
+
 /** A sentence with each known value, and each word with a digit in it, as a numbered slot. */
 export function lifted(sentence: string, known: Iterable<string>): { wording: string; values: Record<string, string> } {
   const present = [...known].filter((value) => value.length > 1 && sentence.includes(value));
   const longestFirst = present.sort((a, b) => b.length - a.length).map(escapeRegExp);
   const any = [...longestFirst, String.raw`[\p{L}#]*\d(?:[\w:.-]*\w)?`].join("|");
   const found: string[] = [];
-  const wording = sentence.replace(new RegExp(`(?<![\\p{L}\\d])(?:${any})(?![\\p{L}\\d])`, "gu"), (value) => {
+  const wording = sentence.replace(asWord(any, "gu"), (value) => {
     if (!found.includes(value)) found.push(value);
     return `{${found.indexOf(value) + 1}}`;
   });
   return { wording, values: Object.fromEntries(found.map((value, at) => [at + 1, value])) };
+}
+
+/** A sentence with these values as slots. Undefined if one is missing, or if its own signs would be read as a wording's. */
+export function withSlots(sentence: string, values: Readonly<Record<string, string>>): string | undefined {
+  if (/[{|}]/.test(sentence)) return undefined;
+  const slots = Object.entries(values).sort((a, b) => b[1].length - a[1].length);
+  if (slots.length === 0) return sentence;
+  const slotOf = (found: string): string =>
+    slots.find(([, value]) => value.toLowerCase() === found.toLowerCase())?.[0] ?? "";
+  const any = asWord(slots.map(([, value]) => escapeRegExp(value)).join("|"), "giu");
+  const wording = sentence.replace(any, (found) => `{${slotOf(found)}}`);
+  return slots.every(([slot]) => wording.includes(`{${slot}}`)) ? wording : undefined;
 }
 
 export class Voice {

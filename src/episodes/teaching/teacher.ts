@@ -28,7 +28,9 @@ export async function openReviewer(
   if (!isModel(teacher) && !isComposed(environment)) return undefined;
   // Asking replays the episode's writes, which a live backend would make a second time.
   if (environment.live) return undefined;
-  const players = { ...settings, agent: teacher, user: SCRIPTED, judge: undefined, temperature: undefined };
+  // With a model on each side, the words are replayed and the voice's language does not matter.
+  const voice = isModel(settings.user) ? { voice: undefined, language: undefined } : {};
+  const players = { ...settings, ...voice, agent: teacher, user: SCRIPTED, judge: undefined, temperature: undefined };
   const runner = await openLocalRunner(environment, players, run);
   return async (job, conversation) => {
     const { wrong, failure } = await runner.run({ ...job, retake: retakeOf(conversation) });

@@ -2,6 +2,7 @@ import { existsSync, rmSync, symlinkSync } from "node:fs";
 import { join, relative, resolve } from "node:path";
 import { count, sum, UsageError } from "../../conversation/index.js";
 import { openEnvironment } from "../../environments/open.js";
+import { voiceFile, voiceFor } from "../../episodes/voices/open.js";
 import { scoreEpisodes } from "../../evaluation/evaluate.js";
 import { EVAL } from "../../evaluation/settings.js";
 import { type GivenInputs, inputsOutside } from "../../logs/input.js";
@@ -64,7 +65,12 @@ class Loop {
     const { settings, sources } = this;
     const own =
       split === "test"
-        ? { env: sources.testing, count: settings.count, seed: settings.seed }
+        ? {
+            env: sources.testing,
+            count: settings.count,
+            seed: settings.seed,
+            ...(sources.testing !== sources.teaching && { voice: undefined }),
+          }
         : { env: sources.teaching, count: settings.practice, seed: settings.seed + round };
     const agent = `local:${resolve(this.path(round, "model"))}`;
     const given = { ...settingsFor(EVAL, settings), ...own, tasks: undefined, out, split, agent, temperature: 0 };
@@ -88,8 +94,7 @@ class Loop {
       const practice = round > 1 ? this.path(round, "practice") : undefined;
       if (practice) await this.#play(round - 1, "train", practice);
       const earlier = this.rounds.flatMap((each) => readJsonLines<Lesson>(this.path(each.round, LESSONS)));
-      const logs = this.sources.logs.slice(earlier.filter(({ source }) => source === "log").length);
-      const request = { round, tokens: limit.tokens, practice, logs, earlier };
+      const request = { round, tokens: limit.tokens, practice, earlier };
       return run.part((part) => this.curriculum.lessons(request, part));
     });
     const practised = Date.now();
@@ -147,7 +152,11 @@ export async function improve(inputs: GivenInputs | undefined, options: ImproveO
       readManifest(out)?.command !== "improve" || existsSync(join(out, "round-1", LESSONS));
     run.openFolder(out, purpose, hasWork);
     const sources = await sourcesOf(environment, settings, run);
-    const loop = new Loop(settings, sources, new Curriculum(sources.teaching, settings, renderer), run);
+    // Every part of the run speaks with the one voice.
+    const voiced = { ...settings, voice: await voiceFile(sources.teaching, settings, run), language: undefined };
+    // A voice that the student could not be scored with is refused before any training.
+    if (sources.testing === sources.teaching) await voiceFor(sources.testing, { ...voiced, agent: settings.model }, run);
+    const loop = new Loop(voiced, sources, new Curriculum(sources, voiced, renderer), run);
     for (;;) {
       if (loop.rounds.length < settings.rounds) await loop.next();
       const { rounds } = loop;

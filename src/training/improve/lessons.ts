@@ -1,7 +1,7 @@
 // The conversations of one round: corrections first, and new tasks for the rest of its tokens.
+
 import { type Audited, type Conversation, hash32, Random, type Task } from "../../conversation/index.js";
 import { USUAL_TWISTS } from "../../environments/domain/plan.js";
-import type { Environment } from "../../environments/environment.js";
 import { scriptOf } from "../../environments/script.js";
 import type { Job } from "../../episodes/cast.js";
 import { certify, type EpisodeRecord } from "../../episodes/certify.js";
@@ -17,6 +17,7 @@ import { type FillRequest, Synthesis } from "../../synthesis/fill.js";
 import { DEPTH } from "../../synthesis/settings.js";
 import { BatchTokens } from "../sft/batches.js";
 import type { ImproveSettings } from "./settings.js";
+import type { Sources } from "./sources.js";
 import type { Source } from "./summary.js";
 
 export interface Lesson {
@@ -30,8 +31,6 @@ export interface LessonRequest {
   tokens: number;
   /** The run in which the student played training tasks, after the first round. */
   practice?: string;
-  /** Those of the logs that no round has had yet. */
-  logs: readonly Conversation[];
   /** What the earlier rounds taught, so that tasks are aimed at the rest. */
   earlier: readonly Lesson[];
 }
@@ -58,18 +57,18 @@ export class Curriculum {
   readonly #teaching: Parameters<typeof Synthesis.open>[0];
   readonly #jobOf: (task: Task, id: string) => Job;
 
-  /** `environment` is the one whose tasks the teacher can play. */
   constructor(
-    environment: Environment,
+    private readonly sources: Sources,
     private readonly settings: ImproveSettings,
     private readonly renderer: Renderer,
   ) {
     const teacher = { agent: settings.teacher, thinking: false, replyTokens: undefined, finishOnStop: false };
-    this.#teaching = { ...settings, ...teacher, env: environment, tasks: undefined, mine: false };
+    this.#teaching = { ...settings, ...teacher, env: sources.teaching, tasks: undefined, mine: false };
     this.#jobOf = jobMaker(settings);
   }
 
-  async lessons({ round, tokens, practice, logs, earlier }: LessonRequest, run: Run): Promise<Lesson[]> {
+  async lessons({ round, tokens, practice, earlier }: LessonRequest, run: Run): Promise<Lesson[]> {
+    const { logs } = this.sources;
     const lessons: Lesson[] = [];
     const cost = new BatchTokens(this.renderer, this.settings.batch);
     const coverage = new Coverage(DEPTH.default as number);
@@ -93,6 +92,7 @@ export class Curriculum {
           coverage,
           count,
           ...draw,
+          logs: logs.length > 0 ? logs : undefined,
           round: hash32(`${round} ${source} ${attempt}`),
           onRecord: ({ conversation, verdict }) => {
             if (conversation && verdict.usable) made.push(weighted(conversation, verdict));
@@ -112,7 +112,10 @@ export class Curriculum {
       "pass",
       passes.map(({ conversation, verdict }) => weighted(conversation, verdict)),
     );
-    take("log", logs);
+    take(
+      "log",
+      logs.slice(earlier.filter(({ source }) => source === "log").length).map(({ conversation }) => conversation),
+    );
     for (const { conversation } of [...earlier, ...lessons])
       coverage.add(structureOf(conversation, certify({ conversation }, this.settings)));
     const plans = failed.flatMap(({ conversation }) => scriptOf(conversation.task)?.plan ?? []);

@@ -1,5 +1,5 @@
 import { ENV, ENVIRONMENT_SETTINGS } from "../../environments/settings.js";
-import { PLAYERS, SCRIPTED } from "../../episodes/settings.js";
+import { PLAYERS, SCRIPTED, VOICE } from "../../episodes/settings.js";
 import { GROUNDING } from "../../grounding/settings.js";
 import { inputList, READING } from "../../logs/settings.js";
 import { chatModel, OUT, wholeNumber } from "../../runs/settings/kinds.js";
@@ -32,6 +32,7 @@ export const IMPROVE = {
   judge: optional(chatModel, "reads what code cannot score, and checks mined tasks against the policy"),
   ...ENVIRONMENT_SETTINGS,
   ...players,
+  ...VOICE,
   replyTokens: defaulted(wholeNumber(1), 512, "the most tokens in one reply of the student"),
   ...READING,
   ...GROUNDING,

@@ -1,7 +1,7 @@
 // What `improve` learns from, and what it is scored on.
 
 import { join } from "node:path";
-import { type Conversation, UsageError } from "../../conversation/index.js";
+import { type Audited, type Conversation, UsageError } from "../../conversation/index.js";
 import { build } from "../../dataset/build/build.js";
 import { BUILD_FROM_LOGS } from "../../dataset/build/settings.js";
 import { readPlaced } from "../../dataset/placed.js";
@@ -13,23 +13,27 @@ import { ground } from "../../grounding/ground.js";
 import type { Run } from "../../runs/run.js";
 import { settingsFor } from "../../runs/settings/schema.js";
 import { mine } from "../../synthesis/mining/mine.js";
-import { MOST_MINED } from "../../synthesis/mining/traces.js";
 import type { ImproveSettings } from "./settings.js";
+
+type Logged = Audited & { conversation: Conversation };
 
 export interface Sources {
   /** The training set that `build` selects from the logs, the most telling first. */
-  logs: Conversation[];
+  logs: Logged[];
   /** Whose training tasks the teacher plays, and whose test tasks are scored. */
   teaching: Environment;
   testing: Environment;
 }
 
-async function selectionOf(settings: ImproveSettings, run: Run): Promise<Conversation[]> {
+async function selectionOf(settings: ImproveSettings, run: Run): Promise<Logged[]> {
   if (!settings.input?.length) return [];
   const out = join(settings.out, "logs");
   const given = { ...settingsFor(BUILD_FROM_LOGS, settings), budgetTokens: undefined, judge: undefined, holdout: 0 };
   await build(settings.input, { ...given, out, signal: run.signal, onEvent: (event) => run.emit(event as never) });
-  return [...readPlaced(out, "train")];
+  return [...readPlaced(out, "train")].map((conversation) => ({
+    conversation,
+    verdict: ground(conversation, settings),
+  }));
 }
 
 export async function sourcesOf(environment: Environment, settings: ImproveSettings, run: Run): Promise<Sources> {
@@ -51,13 +55,12 @@ export async function sourcesOf(environment: Environment, settings: ImproveSetti
     if (canTest) return { logs, teaching: environment, testing: environment };
     throw new UsageError(`Scoring in ${name} needs test tasks, and a model as the --user.`);
   }
-  const logged = logs.slice(0, MOST_MINED).map((conversation) => ({ conversation, verdict: ground(conversation) }));
   const options = { progress: run.progress, isScripted: false, holdsOut: !canTest };
-  const mined = run.keep(await mine(environment, logged, options));
+  const mined = run.keep(await mine(environment, logs, options));
   if (canTest) return { logs, teaching: mined, testing: environment };
   run.note("the test tasks are mined too, for customers that no training conversation is about");
   const tested = mined.composer.playbook.customers("test").map(({ facts }) => Object.values(facts));
-  const isTested = ({ messages }: Conversation): boolean => {
+  const isTested = ({ conversation: { messages } }: Logged): boolean => {
     const text = messages.map(({ content }) => content).join("\n");
     return tested.some((values) => values.length > 0 && values.every((value) => tells(text, value)));
   };
