@@ -1,81 +1,51 @@
-// Does a real model learn? Three arms on held-out shop tasks: untrained, trained on plain one-workflow conversations,
-// and trained on the aimed and selected set, at equal tokens. The conversations and the test user are scripted.
-// Usage: npm run build && npx tsx bench/learning.ts FOLDER [TOKENS] [MODEL]. The same command resumes it.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { availableParallelism } from "node:os";
+// Does a real model learn to pass whole tasks? Three arms at equal tokens, and then `improve` to its full budget, each
+// scored on the same test tasks of the shop. The teacher is scripted, and so is the user, except in the last step.
+// Usage: npm run build && npx tsx bench/learning.ts FOLDER [USER_MODEL]. The same command resumes it.
+import { spawnSync } from "node:child_process";
+import { existsSync, mkdirSync } from "node:fs";
 import { join, resolve } from "node:path";
-import type { Conversation } from "../src/conversation/index.js";
-import { readInputs } from "../src/logs/inputs.js";
-import { countTokens } from "../src/structure/tokens.js";
 
-const [folder = "runs/learning", tokens = "70000", model = "HuggingFaceTB/SmolLM2-135M-Instruct"] =
-  process.argv.slice(2);
+const [folder = "runs/learning", userModel] = process.argv.slice(2);
 const MAIN = resolve(import.meta.dirname, "../dist/cli/main.js");
-const [DECISIONS, EPISODES] = [500, 60];
-const ARMS = { untrained: model, plain: "plain-model", aimed: "aimed-model" };
+const TRAINING = "--model HuggingFaceTB/SmolLM2-135M-Instruct --template tools --batch 4";
+const PLAYING = "--env shop --max-steps 30 --reply-tokens 160 --concurrency 32";
+const [EQUAL_TOKENS, ALL_TOKENS, TEST_TASKS, USER_TASKS] = [500_000, 1_200_000, 200, 40];
+/** Conversations enough for the tokens. Training stops at the budget. */
+const ARMS = { plain: 1500, aimed: 450 };
 
-/** The two trained arms run side by side, each on half of the cores. */
-const env = { ...process.env, OMP_NUM_THREADS: String(Math.max(1, availableParallelism() >> 1)) };
-
-async function groundgym(line: string, done?: string): Promise<void> {
+/** Runs a command, unless the file that it ends with is there. */
+function groundgym(line: string, done?: string): void {
   if (done && existsSync(join(folder, done))) return;
   console.log(`\n$ groundgym ${line}`);
-  const [status] = await once(
-    spawn(process.execPath, [MAIN, ...line.split(" ")], { cwd: folder, env, stdio: "inherit" }),
-    "exit",
-  );
+  const { status } = spawnSync(process.execPath, [MAIN, ...line.split(" ")], { cwd: folder, stdio: "inherit" });
   if (status !== 0) throw new Error(`groundgym ${line} exited with ${status}`);
 }
 
-/** The first rows of a run's selection. The policy and tools, which every row shares, are not counted. */
-async function cut(run: string, name: string): Promise<void> {
-  const file = join(folder, run, "train.jsonl");
-  let [rows, total] = [0, 0];
-  for await (const record of readInputs(file)) {
-    const conversation = record as Conversation;
-    total += countTokens({ ...conversation, tools: [], messages: conversation.messages.slice(1) });
-    if (total > Number(tokens)) break;
-    rows++;
-  }
-  if (total <= Number(tokens)) throw new Error(`${run} has only ${total} tokens`);
-  writeFileSync(join(folder, name), `${readFileSync(file, "utf8").split("\n").slice(0, rows).join("\n")}\n`);
+function improve(rounds: number, tokens: number): void {
+  groundgym(
+    `improve ${TRAINING} ${PLAYING} -n ${TEST_TASKS} --rounds ${rounds} --budget-tokens ${tokens} --out improve`,
+  );
 }
 
-async function arm(name: keyof typeof ARMS): Promise<void> {
-  if (name !== "untrained") {
-    await groundgym(
-      `train sft ${name}.jsonl --model ${model} --template tools --batch 4 --out ${ARMS[name]}`,
-      `${ARMS[name]}/groundgym.json`,
-    );
-  }
-  await groundgym(
-    `eval --logs test/train.jsonl -n ${DECISIONS} --agent ${name} --concurrency 8 --out ${name}-decisions`,
-    `${name}-decisions/summary.json`,
-  );
-  await groundgym(
-    `eval --env shop -n ${EPISODES} --agent ${name} --max-steps 24 --out ${name}-episodes`,
-    `${name}-episodes/summary.json`,
-  );
+function score(model: string, flags: string, out: string): void {
+  groundgym(`eval ${PLAYING} --agent local:${model} --temperature 0 ${flags} --out ${out}`, `${out}/summary.json`);
 }
 
 mkdirSync(folder, { recursive: true });
-const models = Object.entries(ARMS).map(([name, source]) => [
-  name,
-  { model: `local:${source}`, temperature: 0, maxTokens: 96 },
-]);
-writeFileSync(
-  join(folder, "groundgym.config.ts"),
-  `export default ${JSON.stringify({ models: Object.fromEntries(models) })};\n`,
-);
-const pool = Math.ceil(Number(tokens) / 150);
-await groundgym("synth --env shop --split test --draw unaimed -n 90 --out test", "test/summary.json");
-await groundgym(`synth --env shop --draw plain -n ${pool} --out plain`, "plain/summary.json");
-await groundgym(`synth --env shop -n ${pool} --out aimed`, "aimed/summary.json");
-await cut("aimed", "aimed.jsonl");
-await cut("plain", "plain.jsonl");
-await Promise.all([arm("plain").then(() => arm("untrained")), arm("aimed")]);
-for (const kind of ["decisions", "episodes"]) {
-  for (const other of ["untrained", "plain"]) await groundgym(`compare ${other}-${kind} aimed-${kind}`);
+improve(2, EQUAL_TOKENS);
+improve(4, ALL_TOKENS);
+for (const [arm, count] of Object.entries(ARMS)) {
+  groundgym(`synth --env shop --draw ${arm} -n ${count} --out ${arm}`, `${arm}/summary.json`);
+  groundgym(
+    `train sft ${arm} ${TRAINING} --budget-tokens ${EQUAL_TOKENS} --out ${arm}-model`,
+    `${arm}-model/groundgym.json`,
+  );
+  score(`${arm}-model`, `-n ${TEST_TASKS}`, `${arm}-test`);
+}
+groundgym("compare plain-test aimed-test");
+for (const arm of Object.keys(ARMS)) groundgym(`compare ${arm}-test improve/round-2/test`);
+if (userModel) {
+  score("improve/round-4/model", `-n ${USER_TASKS}`, "scripted-user");
+  score("improve/round-4/model", `-n ${USER_TASKS} --user ${userModel}`, "model-user");
+  groundgym("compare scripted-user model-user");
 }

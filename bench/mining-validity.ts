@@ -18,7 +18,9 @@ export async function invalidity(task: Task, { playbook, survey }: Composer): Pr
   let { world } = customer.identified;
   const writes = [...script.expected.writes];
 
-  for (const wish of script.wishes.filter(({ dropped, outcome }) => !dropped && outcome !== "answer")) {
+  // An outage that lasts stops the last wish, whatever the policy says of it.
+  const wishes = script.outageLasts ? script.wishes.slice(0, -1) : script.wishes;
+  for (const wish of wishes.filter(({ dropped, outcome }) => !dropped && outcome !== "answer")) {
     const said = wish.facts.map(({ value }) => value);
     const next = writes[0]?.name === wish.workflow ? writes[0] : undefined;
     const args: Record<string, unknown> = JSON.parse(next?.arguments ?? "{}");

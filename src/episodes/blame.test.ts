@@ -25,11 +25,12 @@ it("leaves a refusal to the judge, in any wording", async () => {
 
 it("the scripted user says what it wants again, and neither agrees nor leaves by mistake", async () => {
   const task = await taskOf("cancel");
-  const { wishes, expected } = scriptOf(task);
+  const { expected } = scriptOf(task);
+  const { order_id } = JSON.parse(expected.writes[0].arguments);
   const remarks = ["I have found your account.", "Cancel it, or keep it?", "Would you like a replacement instead?"];
   const { conversation } = await play(shop, task, { agent: agentOf(...remarks, expected.writes, "That's sorted.") });
   const replies = conversation.messages.filter(({ role }) => role === "user").slice(1);
-  expect(replies.map(({ content }) => content.startsWith(wishes[0].request))).toEqual([true, true, true, false]);
+  expect(replies.map(({ content }) => content.includes(order_id))).toEqual([true, true, true, false]);
   expect(conversation.reward).toBe(1);
 });
 

@@ -62,7 +62,8 @@ it("is an environment for --env URL", async () => {
   const agent = await modelServer(["I can't do that."]);
   onTestFinished(() => agent.close());
   const scores = (env) => evaluate({ env, agent: agent.spec, count: 12, out: join(scratch(), "run") });
-  expect(await scores(url)).toEqual(await scores("helpdesk"));
+  // Only a domain that is opened here has a scripted teacher to name the causes.
+  expect(await scores(url)).toEqual({ ...(await scores("helpdesk")), causes: expect.any(Array) });
 });
 
 it("plays the user's side, and scores what went through it", async () => {

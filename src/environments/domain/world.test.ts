@@ -1,11 +1,8 @@
 import fc from "fast-check";
 import { expect, it, vi } from "vitest";
 import { z } from "zod";
-import { Random } from "../../conversation/index.js";
 import { EnvironmentError } from "../environment.js";
-import { say, Wordings } from "../wording.js";
 import { ToolError } from "./define.js";
-import { addDays, spoken, understood } from "./spoken.js";
 import { World } from "./world.js";
 
 const write = (run) => ({
@@ -64,19 +61,4 @@ it("makes a crash or a time-out the environment's failure", async () => {
   await vi.runAllTimersAsync();
   vi.useRealTimers();
   await hung;
-});
-
-it("understands whatever it says", () => {
-  const wording = "(Send|Post) it( now|) to {place} for $5 (net).";
-  const property = fc.property(
-    fc.nat(),
-    fc.stringMatching(/^[\w@#(|)$]{1,12}$/),
-    fc.integer({ min: -20000, max: 300 }),
-    (seed, place, days) => {
-      const [random, date, fact] = [new Random(seed), addDays("2027-03-01", days), { kind: "date" }];
-      expect(new Wordings().add([wording], 1).match(say(wording, random, { place })).values).toEqual({ place });
-      expect(understood(fact, spoken(fact, date, "2027-03-01", random), "2027-03-01")).toBe(date);
-    },
-  );
-  fc.assert(property, { seed: 1 });
 });

@@ -19,15 +19,19 @@ export interface VoiceData {
   logged?: Phrases;
 }
 
-/** With so many wordings, a test task uses none that training has. */
+/** With so many wordings, test tasks have variety enough without those of training. */
 const ENOUGH_TO_PART = 8;
 
-/** Of three or more wordings, the last quarter is kept for test tasks. */
-export function wordingsFor(split: Split, wordings: readonly string[]): readonly string[] {
+/** Of three or more wordings, the last quarter is kept for test tasks. Those use no other if `isStrict`, as for a wish. */
+export function wordingsFor(
+  split: Split,
+  wordings: readonly string[],
+  isStrict = wordings.length >= ENOUGH_TO_PART,
+): readonly string[] {
   if (wordings.length < 3) return wordings;
   const kept = Math.max(1, Math.floor(wordings.length / 4));
   if (split === "train") return wordings.slice(0, -kept);
-  return wordings.length >= ENOUGH_TO_PART ? wordings.slice(-kept) : wordings;
+  return isStrict ? wordings.slice(-kept) : wordings;
 }
 
 export const isEnglish = ({ language = "English" }: Pick<VoiceData, "language">): boolean =>

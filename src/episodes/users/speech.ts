@@ -151,7 +151,9 @@ export class Speech {
   #wishWording(workflow: string, canFill: (slot: string) => boolean): string {
     const fits = (wording: string): boolean => slotsOf(wording).every(canFill);
     const [wants, says] = [this.voice.all(`wish.${workflow}.wants`), this.voice.all(`wish.${workflow}.says`)];
-    const [direct = [], indirect = []] = [wants, says].map((all) => wordingsFor(this.script.split, all).filter(fits));
+    const [direct = [], indirect = []] = [wants, says].map((all) =>
+      wordingsFor(this.script.split, all, true).filter(fits),
+    );
     const logged = this.#logged(`wish.${workflow}.says`, fits);
     if (logged) return logged;
     const implies = wants.length === 0 || (indirect.length > 0 && this.random.chance(INDIRECT));

@@ -24,6 +24,7 @@ const SURE = 0.9;
 
 /** A figure, an address, or a capital within a sentence, as names have. */
 const PARTICULAR = /[\d@]|(?<=[\p{L},] )(?!I\b)\p{Lu}/u;
+const LEANS_ON_CONTEXT = /\b(?:it|them|that|also|instead|too|as well|yes)\b/i;
 
 /** What the calls of the logs mean in this business, as its scripted conversations show it. */
 class Meanings {
@@ -54,10 +55,15 @@ class Meanings {
     }
   }
 
-  /** The workflows that a text speaks of. */
-  spokenOf(text: string): string[] {
-    const stems = stemsOf(text.replace(/\{\w+\}/g, ""));
-    return [...this.stems].flatMap(([workflow, own]) => (stems.some((stem) => own.has(stem)) ? workflow : []));
+  /** The stems in a text that stand for some workflow. */
+  stemsIn(text: string): string[] {
+    return stemsOf(text).filter((stem) => [...this.stems.values()].some((own) => own.has(stem)));
+  }
+
+  /** The workflow of a write, if these stems speak of it and of nothing else. */
+  workflowOf(tool: string, stems: readonly string[]): string | undefined {
+    const workflow = this.workflows.get(tool);
+    return stems.length > 0 && stems.every((stem) => this.stems.get(workflow ?? "")?.has(stem)) ? workflow : undefined;
   }
 
   /** The facts of some calls that stand in a text, word for word. */
@@ -89,30 +95,28 @@ function* phrasesOf({ conversation, verdict }: Audited, meanings: Meanings): Gen
     const bare = phrase.replace(/\{\w+\}/g, "");
     return !PARTICULAR.test(bare) && !wordsOf(bare).some((word) => particulars.has(word));
   };
+  const stated = new Set<string>();
   const decisions = verdict.decisions.filter(({ target }) => target);
   for (const [at, message] of messages.entries()) {
     if (message.role !== "user" || !message.content.trim()) continue;
     const text = message.content.trim();
     const later = decisions.filter((decision) => decision.message > at);
     const calls = later.flatMap((decision) => decision.calls);
-    const spoken = meanings.spokenOf(text);
 
     for (const sentence of sentencesOf(text)) {
-      const [workflow, ...others] = meanings.spokenOf(sentence);
-      const write = calls.findIndex(({ tool }) => workflow && meanings.workflows.get(tool) === workflow);
-      const isFirstWord = !messages
-        .slice(0, at)
-        .some((each) => meanings.spokenOf(each.role === "user" ? each.content : "").includes(workflow ?? ""));
-      if (write < 0 || others.length > 0 || !isFirstWord || refuses(sentence)) continue;
+      const stems = meanings.stemsIn(sentence);
+      const write = calls.findIndex(({ tool }) => meanings.workflowOf(tool, stems));
+      const workflow = meanings.workflowOf(calls[write]?.tool ?? "", stems);
+      // Only its first mention states a wish.
+      if (!workflow || stated.has(workflow)) continue;
+      stated.add(workflow);
       const phrase = withSlots(sentence, meanings.factsIn(sentence, calls.slice(0, write + 1)));
-      // What "it" or "also" refers to would be missing.
-      const standsAlone = !/\b(?:it|them|that|also|instead|too|as well)\b/i.test(sentence);
-      if (phrase && standsAlone && phrase.length <= LONGEST.wish && isGeneral(phrase))
-        yield [`wish.${workflow}.says`, phrase];
+      if (!phrase || refuses(sentence) || LEANS_ON_CONTEXT.test(sentence)) continue;
+      if (phrase.length <= LONGEST.wish && isGeneral(phrase)) yield [`wish.${workflow}.says`, phrase];
     }
 
     const next = later[0]?.message === at + 1 ? later[0].calls : [];
-    if (at <= 1 || spoken.length > 0 || text.length > LONGEST.reply || text.includes("?")) continue;
+    if (at <= 1 || meanings.stemsIn(text).length > 0 || text.length > LONGEST.reply || text.includes("?")) continue;
     const [given, ...more] = Object.entries(meanings.factsIn(text, next));
     const phrase = withSlots(text, given ? { value: given[1] } : {});
     if (!phrase || more.length > 0 || !isGeneral(phrase)) continue;

@@ -155,7 +155,8 @@ export async function improve(inputs: GivenInputs | undefined, options: ImproveO
     // Every part of the run speaks with the one voice.
     const voiced = { ...settings, voice: await voiceFile(sources.teaching, settings, run), language: undefined };
     // A voice that the student could not be scored with is refused before any training.
-    if (sources.testing === sources.teaching) await voiceFor(sources.testing, { ...voiced, agent: settings.model }, run);
+    if (sources.testing === sources.teaching)
+      await voiceFor(sources.testing, { ...voiced, agent: settings.model }, run);
     const loop = new Loop(voiced, sources, new Curriculum(sources, voiced, renderer), run);
     for (;;) {
       if (loop.rounds.length < settings.rounds) await loop.next();
