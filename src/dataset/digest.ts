@@ -6,6 +6,7 @@ import { type ToolUse, toolUseOf } from "../logs/infer-tools.js";
 import type { Key } from "../runs/ledger.js";
 import type { Review } from "../runs/reviews.js";
 import type { RunRecord, Store, StoredRecords } from "../runs/store.js";
+import { openerOf } from "../structure/impossible.js";
 import { structureOf } from "../structure/motifs.js";
 import type { Candidate } from "../structure/select.js";
 import { countTokens } from "../structure/tokens.js";
@@ -40,6 +41,8 @@ export interface Digest extends Candidate {
   usable: boolean;
   /** It was played for this run. */
   played: boolean;
+  /** The read that it opens with, if that succeeds only once. */
+  opener?: string;
   /** Its `ToolProfile`s, by their id among the store's shared texts. */
   tools: number;
   /** Set if it has no schemas. `tokens` then lacks the tools. */
@@ -54,9 +57,9 @@ export const IDENTITY: Key<Identity> = { name: "identity" };
 export const DIGEST: Key<Digest> = { name: "digest" };
 export const LIKENESS: Key<PackedLikeness> = { name: "likeness" };
 export const COUNTS: Key<RecordCounts> = { name: "counts" };
-/** Once given, a side is kept for good. */
 /** Learned when the run is first built, and kept, so that later logs change no earlier verdict. */
 export const PROFILE: Key<Profile> = { name: "profile" };
+/** Once given, a side is kept for good. */
 export const SIDE: Key<SplitSide> = { name: "side" };
 /** These hold only until the record is grounded again. */
 export const CALLS_JUDGED: Key<true> = { name: "calls judged" };
@@ -106,6 +109,7 @@ function storeRecord(store: Store, position: number, record: RunRecord, key: str
     synthesised: origin.synthesised === true,
     usable: verdict.usable,
     played: episode !== undefined,
+    opener: openerOf(verdict),
     tools: store.shared.idOf(JSON.stringify(structure.tools)),
     toolUse,
     judged: verdict.judge && { judge: verdict.judge, outcome: verdict.outcome, origin },

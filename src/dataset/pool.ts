@@ -5,6 +5,7 @@ import { weighted } from "../runs/read.js";
 import { type Review, reviewed } from "../runs/reviews.js";
 import type { StoredRecords } from "../runs/store.js";
 import { Coverage } from "../structure/coverage.js";
+import { pairsOfOpeners } from "../structure/impossible.js";
 import { structureOf, type ToolProfile } from "../structure/motifs.js";
 import { tokensInTools } from "../structure/tokens.js";
 import { type Agreement, agreementIn } from "./audit/agreement.js";
@@ -64,6 +65,7 @@ export class Pool {
         motifs: member.usable ? [...member.motifs] : [],
       });
     }
+    this.coverage.dismiss(pairsOfOpeners(this.members.filter(({ usable }) => usable)));
     // Inferred schemas take tokens too, and are known only once every call has been seen.
     for (const [member, use] of uses) {
       const tools = this.#inference.inferredFor(use) ?? [];

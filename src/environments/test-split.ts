@@ -1,4 +1,4 @@
-import type { Task } from "../conversation/index.js";
+import { sum, type Task } from "../conversation/index.js";
 import { benchmarkOf } from "./benchmark/kind.js";
 import { scriptOf } from "./script.js";
 
@@ -17,16 +17,14 @@ export class TestSplit {
   }
 
   warnings(): string[] {
+    const of = (counts: Map<string, number>): string =>
+      `${[...counts.keys()].join(", ")} (${sum([...counts.values()])} of the training set)`;
     return [
-      ...[...this.#certain].map(
-        ([domain, count]) =>
-          `training on the test split of ${domain} (${count} of the training set): a score on it will mean nothing. Use --split train to make training data.`,
-      ),
-      ...[...this.#likely].map(
-        ([domain, count]) =>
-          `training on tasks of ${domain} (${count} of the training set) whose logs name no split. If they are of its test split, a score on it will mean nothing.`,
-      ),
-    ];
+      this.#certain.size > 0 &&
+        `training on the test split of ${of(this.#certain)}: a score on it will mean nothing. Use --split train to make training data.`,
+      this.#likely.size > 0 &&
+        `training on tasks of ${of(this.#likely)} whose logs name no split. If they are of the test split, a score on it will mean nothing.`,
+    ].filter((warning) => warning !== false);
   }
 }
 

@@ -1,4 +1,5 @@
 import { clip, groupBy, printable } from "../conversation/index.js";
+import type { WrongDecision } from "../episodes/teaching/slips.js";
 import type { Result } from "./scores.js";
 
 /** One way in which episodes failed. */
@@ -7,20 +8,30 @@ export interface Cause {
   episodes: number;
   /** The id of one of them. */
   example: string;
+  /** Its first wrong decision, and what its score found. */
+  wrong?: WrongDecision;
+  detail?: string;
 }
 
 const MOST_CAUSES = 12;
 
+/** Ids and amounts differ from task to task. The status with which a provider spoiled an episode does not. */
+function causeOf({ wrong, pass, detail = "no cause given" }: Result): string {
+  const isStatus = (word: string): boolean => pass === null && /^[45]\d\d$/.test(word);
+  return wrong?.what ?? detail.replace(/[\w#]*\d(?:[\w.]*\w)?/g, (word) => (isStatus(word) ? word : "…"));
+}
+
 /** The commonest causes: the first wrong decision where a teacher named it, and otherwise what the score found. */
-export function causesOf(results: readonly Result[]): Cause[] {
-  const failed = results.filter(({ pass }) => !pass);
-  const causes = groupBy(failed, ({ wrong, detail = "no cause given" }) => wrong?.what ?? detail.replace(/\d+/g, "…"));
+export function causesOf(results: readonly Result[], most = MOST_CAUSES): Cause[] {
+  const causes = groupBy(
+    results.filter(({ pass }) => !pass),
+    causeOf,
+  );
   return [...causes]
     .sort((a, b) => b[1].length - a[1].length)
-    .slice(0, MOST_CAUSES)
-    .map(([cause, some]) => ({
-      cause: printable(clip(cause, 200)),
-      episodes: some.length,
-      example: some[0]?.id ?? "",
-    }));
+    .slice(0, most)
+    .map(([cause, some]) => {
+      const { id, wrong, detail } = some[0] as Result;
+      return { cause: printable(clip(cause, 200)), episodes: some.length, example: id, wrong, detail };
+    });
 }

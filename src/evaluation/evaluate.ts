@@ -43,6 +43,9 @@ export interface EvalSummary extends EpisodeScores, Partial<Comparability> {
 /** A hash of what the environment's version cannot show: the tasks that are scored, and a domain's source. */
 const PLAYED_ON: Key<string> = { name: "played on" };
 
+/** How many episodes the run will have. */
+export const PLANNED: Key<number> = { name: "planned" };
+
 const AGENT_SOURCE: Key<string> = { name: "agent source" };
 
 /** So many times the concurrency may be ordered ahead of the slowest episode. */
@@ -78,6 +81,7 @@ export async function scoreEpisodes(settings: EvalSettings, run: Run): Promise<E
   if (isAgentFile(agent) && existsSync(agent) && !store.notes.agrees(AGENT_SOURCE, sourceOfFile(agent)))
     throw anotherRun(out, `${agent} has been edited`);
 
+  store.notes.set(PLANNED, jobs.length);
   // Each episode has the position of its job. Only those that have no score, and could get one, are played again.
   const standing = new Set<number>();
   for (const [position, { episode }] of store.entries())

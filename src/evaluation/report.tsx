@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { count, type Estimate, percent } from "../conversation/index.js";
+import { clip, count, type Estimate, percent, plural, printable } from "../conversation/index.js";
 import { Section, Table } from "../pages/layout.js";
 import { type Figure, renderReport } from "../pages/page.js";
 import type { Cause } from "./causes.js";
@@ -12,6 +12,7 @@ export interface Scores {
   episodes?: number;
   decisions?: number;
   scored: number;
+  failed?: number;
   pass?: Record<string, number>;
   intervals?: Record<string, Omit<Estimate, "mean">>;
   accuracy?: Estimate;
@@ -35,12 +36,13 @@ export function headlines({ pass = {}, intervals = {}, accuracy }: Scores): [str
   return Object.entries(intervals).map(([k, rest]) => [`pass^${k}`, { ...rest, mean: pass[k] ?? 0 }]);
 }
 
-export function failuresText({ failures }: Scores): string {
-  return (
-    Object.entries(failures)
-      .map(([owner, times]) => `${times} ${owner}`)
-      .join(", ") || "none"
-  );
+/** How many did not pass, and how many could not be scored through someone else's fault. */
+export function failuresText({ failures, failed }: Scores): string {
+  const spoilers = Object.entries(failures).filter(([owner]) => owner !== "agent");
+  const spoiled = spoilers.map(([owner, times = 0]) => `${count(times)} spoiled by the ${owner}`);
+  return [failed === undefined ? [] : `${count(failed)} failed`, spoiled.join(", ") || "none spoiled"]
+    .flat()
+    .join("; ");
 }
 
 export function comparabilityText({ departures = [], split }: Pick<Scores, "departures" | "split">): string {
@@ -67,12 +69,42 @@ function Whisker({ mean, interval: [low, high] }: Estimate): VNode {
   );
 }
 
-export function CausesTable({ title, causes }: { title: string; causes: readonly Cause[] }): VNode | null {
+export function WrongExample({ cause: { wrong, detail } }: { cause: Pick<Cause, "wrong" | "detail"> }): VNode {
+  const lines = [
+    ["bad", `Agent #${wrong?.message}`, wrong?.made],
+    ["good", "Teacher", wrong?.due],
+    ["plain", "Score", detail],
+  ] as const;
+  return (
+    <>
+      {lines.flatMap(([tone, who, text]) =>
+        text === undefined ? (
+          []
+        ) : (
+          <div class={`quote ${tone}`}>
+            <b class="who">{who}</b>
+            <span dir="auto">{printable(clip(text, 400))}</span>
+          </div>
+        ),
+      )}
+    </>
+  );
+}
+
+export function CausesSection({ title, causes }: { title: string; causes: readonly Cause[] }): VNode | null {
   if (causes.length === 0) return null;
   const lead = "By the first wrong decision, where a teacher named it, and otherwise by what the score found.";
   return (
     <Section id="causes" title={title} lead={lead}>
-      <Table rows={causes.map(({ cause, episodes, example }) => [cause, count(episodes), `such as ${example}`])} />
+      <div class="card rows">
+        {causes.map((cause) => (
+          <div class="cause">
+            <h3>{`${plural(cause.episodes, "episode")}: ${cause.cause}`}</h3>
+            <WrongExample cause={cause} />
+            <p class="faint">As in {printable(cause.example)}.</p>
+          </div>
+        ))}
+      </div>
     </Section>
   );
 }
@@ -84,7 +116,7 @@ export function renderEvalReport(settings: Record<string, unknown>, scores: Scor
     ...headlines(scores).map(
       ([name, each]): Figure => [name, points(each.mean), `${spread(each)}, over ${count(each.n)} ${unit}`],
     ),
-    ["Scored", count(scored), `of ${count(episodes ?? decisions ?? 0)}; failures: ${failuresText(scores)}`],
+    ["Scored", count(scored), `of ${count(episodes ?? decisions ?? 0)}; ${failuresText(scores)}`],
   ];
   const notices = [scores.departures && comparabilityText(scores), incomplete];
   const parts = Object.entries(by).map(([tag, each]) => [
@@ -106,7 +138,7 @@ export function renderEvalReport(settings: Record<string, unknown>, scores: Scor
       <Section id="rates" title="Conduct and cost">
         <Table rows={[...conduct, ...usageLines(scores)]} />
       </Section>
-      <CausesTable title="Why episodes did not pass" causes={scores.causes ?? []} />
+      <CausesSection title="Why episodes did not pass" causes={scores.causes ?? []} />
     </>,
   );
 }

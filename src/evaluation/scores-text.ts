@@ -27,7 +27,7 @@ export function scoresText(scores: Scores, out: string): string {
   const against = benchmarkOf(env ?? "")?.simulatesUser === false ? "" : `, with ${user} as the user`;
   return columns([
     [env ? `${agent} in ${env}${against}` : `${agent} on logged decisions`],
-    [`Scored ${count(scored)} of ${count(episodes ?? decisions ?? 0)}; failures: ${failuresText(scores)}`],
+    [`Scored ${count(scored)} of ${count(episodes ?? decisions ?? 0)}; ${failuresText(scores)}`],
     [],
     ...estimates,
     ...(scores.departures ? [[comparabilityText(scores)]] : []),

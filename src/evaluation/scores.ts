@@ -38,6 +38,8 @@ export interface EpisodeScores {
   episodes: number;
   /** Those that nobody but the agent spoiled. */
   scored: number;
+  /** The scored that did not pass. */
+  failed: number;
   /** pass^k: the chance that all of k trials of a task pass, as a mean over the tasks with k scored trials. */
   pass: Record<string, number>;
   intervals: Record<string, Omit<Estimate, "mean">>;
@@ -159,6 +161,7 @@ export class Scoreboard {
     return {
       episodes: results.length,
       scored: sum(results.map(({ pass }) => Number(pass !== null))),
+      failed: results.filter(({ pass }) => pass === false).length,
       pass: Object.fromEntries(estimates.map(([k, { mean }]) => [k, mean])),
       intervals: Object.fromEntries(estimates.map(([k, { interval, n }]) => [k, { interval, n }])),
       failures: this.#failures,

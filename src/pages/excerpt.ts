@@ -16,7 +16,7 @@ type Span = [number, number];
 
 const MAX_MARK = 320;
 
-function cut(text: string, span: Span | undefined, context: number): Pick<Excerpt, "before" | "mark" | "after"> {
+export function cut(text: string, span: Span | undefined, context: number): Pick<Excerpt, "before" | "mark" | "after"> {
   if (!span) return { before: "", mark: "", after: clip(text, 2 * context) };
   const [start, end] = span;
   const lead = text.slice(Math.max(0, start - context), start);

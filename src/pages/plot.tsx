@@ -31,6 +31,9 @@ const MOST_DOTS = 40;
 
 const tidy = (value: number): number => Number(value.toPrecision(12));
 
+/** Short enough for the margin, however small or large. */
+const brief = (value: number): string => (String(value).length > 6 ? value.toExponential() : String(value));
+
 /** Round values at even steps, from at or below the least value to at or above the greatest. */
 export function ticks(values: readonly number[], leastStep = 0): number[] {
   const low = values.reduce((a, b) => Math.min(a, b), values[0] ?? 0);
@@ -49,7 +52,7 @@ function scale(marks: readonly number[], from: number, to: number): (value: numb
 }
 
 /** Lines over whole-numbered x, each with a band for its intervals. Put several in a `div.split`. */
-export function Plot({ title, xLabel, series, covers = [], format = String }: PlotProps): VNode {
+export function Plot({ title, xLabel, series, covers = [], format = brief }: PlotProps): VNode {
   const lines = series.map(({ label, points, tone }, at) => ({
     label,
     tone: tone ?? TONES[at % TONES.length],

@@ -45,13 +45,14 @@ nav { display: flex; flex-wrap: wrap; gap: .3rem 1.4rem }
 .badge { padding: .1em .6em; border-radius: 1em; background: var(--wash); color: var(--tone); font-size: .78rem; font-weight: 600; white-space: nowrap }
 .swatch { display: inline-block; width: .75em; height: .75em; border-radius: 3px; background: var(--tone) }
 .figures { width: 100%; border-collapse: collapse; font-variant-numeric: tabular-nums }
-.figures th { text-align: left; font-weight: 400 } .figures td { text-align: right; white-space: nowrap; padding: .25rem 0 .25rem 1.5rem }
+.figures th { min-width: 9rem; text-align: left; font-weight: 400 } .figures td { text-align: right; white-space: nowrap; padding: .25rem 0 .25rem 1.5rem }
 .figures tr + tr { border-top: 1px solid var(--line) }
 .bar-row.versus { grid-template-columns: 6.5rem minmax(0, 1fr) 4rem } .bar-row.versus .bar { order: 0; grid-column: auto }
 .even td { width: 7rem }
 .whisker { fill: var(--info) } .whisker .track { fill: var(--line) }
 .plot svg { display: block; width: 100% } .plot text { fill: var(--faint); font-size: 12px } .plot line { stroke: var(--line) }
 .plot polyline { fill: none; stroke: var(--tone); stroke-width: 2 } .plot polygon { fill: var(--wash) } .plot circle { fill: var(--tone) }
+.cause, .stack { display: grid; grid-template-columns: minmax(0, 1fr); gap: .45rem } .cause { padding: .8rem 1.25rem }
 .tall { max-height: 24rem; overflow: auto }
 
 .rows { padding: 0 }
@@ -111,7 +112,8 @@ mark { padding: .08em .15em; border-radius: 3px; background: var(--wash); color:
   body { padding: 1.5rem .75rem 3rem }
   .card:not(.rows), .example { padding: .8rem }
   .rows > li, .rows > details > summary { padding: .6rem .8rem }
-  .unfolded { padding: .5rem }
+  .unfolded { padding: .5rem } .cause { padding: .8rem }
+  .whisker { display: none } .figures td { padding-left: .6rem; white-space: normal; overflow-wrap: normal }
   .bar-row, .funnel .bar-row { grid-template-columns: minmax(0, 1fr) auto }
   .bar-row .bar { order: 1; grid-column: 1 / -1; height: .5rem }
   .quote { grid-template-columns: minmax(0, 1fr) } .who span { display: inline }

@@ -1,5 +1,6 @@
 import type { Statement } from "./database.js";
 import { WHOLE } from "./reviews.js";
+import { Query } from "./search.js";
 
 export const CATALOGUE_SCHEMA =
   "CREATE TABLE IF NOT EXISTS labels (kind TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (kind, value)) WITHOUT ROWID;";
@@ -33,7 +34,7 @@ const CONDITIONS = {
   review:
     "EXISTS (SELECT 1 FROM reviews r WHERE r.id = c.id AND CASE WHEN r.accepted THEN 'accepted' ELSE 'rejected' END = ?)",
   task: "coalesce(c.task, c.id) = ?",
-  search: "(SELECT conversation FROM bodies b WHERE b.position = c.position) LIKE ? ESCAPE '^'",
+  search: "c.position IN (SELECT rowid FROM search WHERE search MATCH ?)",
 };
 export type Filters = Partial<Record<keyof typeof CONDITIONS, string>>;
 export const FILTERS = Object.keys(CONDITIONS) as (keyof Filters)[];
@@ -44,7 +45,8 @@ export interface Found {
   stoppedAt?: number;
 }
 
-const CHUNK = 2000;
+/** Records looked at between two looks at the clock: by their columns, and by their whole text. */
+const CHUNK = { listed: 2000, read: 20 };
 /** A log with a new tool or file in every conversation must not fill a menu. */
 const MOST_LABELS = 300;
 
@@ -52,7 +54,12 @@ const MOST_LABELS = 300;
 export class Catalogue {
   readonly #noted = new Set<string>();
 
-  constructor(private readonly sql: (text: string) => Statement) {}
+  /** `textAt` is for a search that the index cannot answer. */
+  constructor(
+    private readonly sql: (text: string) => Statement,
+    private readonly isIndexed: boolean,
+    private readonly textAt: (position: number) => string,
+  ) {}
 
   /** Records a value that can be filtered on. */
   note(kind: string, value: string | undefined): void {
@@ -68,23 +75,38 @@ export class Catalogue {
 
   /** The matches from `from` up to `size`, or as many as `milliseconds` of scanning finds. */
   find(filters: Filters, from: number, size: number, milliseconds = Number.POSITIVE_INFINITY): Found {
-    const given = FILTERS.filter((name) => filters[name]);
-    // Conversations are stored as JSON, so a quote or a newline is looked for as it is written there.
-    const pattern = `%${JSON.stringify(filters.search ?? "")
-      .slice(1, -1)
-      .replace(/[%_^]/g, "^$&")}%`;
-    const values = given.map((name) => (name === "search" ? pattern : filters[name]));
+    const query = filters.search?.trim() ? new Query(filters.search) : undefined;
+    const values: Filters = { ...filters, search: this.isIndexed ? query?.expression : undefined };
+    const given = FILTERS.filter((name) => values[name]);
     const where = ["position >= ? AND position < ?", ...given.map((name) => CONDITIONS[name])].join(" AND ");
-    const query = this.sql(`SELECT json_group_array(position) AS found FROM conversations c WHERE ${where}`);
+    const listed = this.sql(`SELECT json_group_array(position) AS found FROM conversations c WHERE ${where}`);
+    const unindexed = values.search ? undefined : query;
+    const chunk = values.search ? size : unindexed ? CHUNK.read : CHUNK.listed;
     const deadline = performance.now() + milliseconds;
-    const positions: number[] = [];
-    for (let start = from; start < size; start += CHUNK) {
-      if (start > from && performance.now() > deadline) return { positions, stoppedAt: start };
-      positions.push(
-        ...JSON.parse((query.get([start, Math.min(size, start + CHUNK), ...values]) as { found: string }).found),
-      );
+    const found: number[][] = [];
+    for (let start = from; start < size; start += chunk) {
+      if (start > from && performance.now() > deadline) return { positions: found.flat(), stoppedAt: start };
+      const row = listed.get([start, Math.min(size, start + chunk), ...given.map((name) => values[name])]);
+      const positions: number[] = JSON.parse((row as { found: string }).found);
+      found.push(unindexed ? positions.filter((each) => unindexed.matches(this.textAt(each))) : positions);
     }
-    return { positions };
+    return { positions: found.flat() };
+  }
+
+  /** The conversations with a doubt, or with a reason other than these, unless something else makes them unusable. */
+  flagged(except: readonly string[]): number[] {
+    const query = `SELECT json_group_array(position) AS found FROM conversations c
+      WHERE (c.usable OR instr(c.reasons, '"no-targets"') > 0)
+      AND EXISTS (SELECT 1 FROM json_each(c.reasons) WHERE value NOT IN (SELECT value FROM json_each(?)))`;
+    return JSON.parse((this.sql(query).get(JSON.stringify(except)) as { found: string }).found);
+  }
+
+  /** How many episodes there are, how many have a reward, and the mean over tasks of the share that passed. */
+  score(): { played: number; scored: number; pass: number | null } {
+    const query = `SELECT total(played) AS played, total(scored) AS scored, avg(pass) AS pass FROM (
+      SELECT count(*) AS played, count(reward) AS scored, avg(reward >= 1) AS pass
+      FROM conversations GROUP BY coalesce(task, id))`;
+    return this.sql(query).get() as { played: number; scored: number; pass: number | null };
   }
 
   positionsOf(ids: readonly string[]): number[] {

@@ -15,6 +15,8 @@ import {
 import { DATABASE } from "./store.js";
 
 const LOCK = ".lock";
+/** A viewer that looks whether the lock is held has it for a moment itself. */
+const LOOK_MILLISECONDS = 100;
 const DIFFERENCES_SHOWN = 6;
 
 export function anotherRun(dir: string, difference: string, command?: string): UsageError {
@@ -35,7 +37,7 @@ function refuseForeign(dir: string): void {
 
 /** An open transaction is a lock that the operating system releases however the process ends. */
 function lock(dir: string): Database {
-  const holder = openDatabase(resolve(dir, LOCK), 0);
+  const holder = openDatabase(resolve(dir, LOCK), LOOK_MILLISECONDS);
   try {
     holder.exec("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE");
     return holder;
@@ -43,6 +45,20 @@ function lock(dir: string): Database {
     holder.close();
     if (!isBusy(error)) throw error;
     throw new UsageError(`Another command is working on ${dir}. Wait for it, or name another folder.`);
+  }
+}
+
+/** Whether a command is working on the run. */
+export function isLocked(dir: string): boolean {
+  if (!existsSync(join(dir, LOCK))) return false;
+  const looker = openDatabase(resolve(dir, LOCK), 0);
+  try {
+    looker.exec("PRAGMA schema_version");
+    return false;
+  } catch (error) {
+    return isBusy(error);
+  } finally {
+    looker.close();
   }
 }
 
@@ -86,20 +102,17 @@ export class RunFolder {
   }
 
   /** Records what a new run is for, or checks that an old one was made for the same. */
-  begin({ growing = [], ...purpose }: Purpose): void {
+  begin({ growing = [], gained = {}, ...purpose }: Purpose): void {
     const manifest = { groundgymRun: FORMAT_VERSION, ...purpose };
-    const found = this.#manifest
-      ? differences(
-          { ...this.#manifest, inputs: this.earlierInputs.filter(({ role }) => !growing.includes(role)) },
-          manifest,
-        )
-      : [];
+    const before = this.#manifest && { ...this.#manifest, settings: { ...gained, ...this.#manifest.settings } };
+    const inputs = this.earlierInputs.filter(({ role }) => !growing.includes(role));
+    const found = before ? differences({ ...before, inputs }, manifest) : [];
     if (found.length > 0) {
       const more = found.length > DIFFERENCES_SHOWN ? `; and ${found.length - DIFFERENCES_SHOWN} more` : "";
       const listed = found.slice(0, DIFFERENCES_SHOWN).join("; ");
       throw anotherRun(this.dir, listed + more, purpose.command);
     }
-    if (!this.#manifest) writeJson(join(this.dir, MANIFEST), manifest);
+    if (!before || Object.keys(gained).length > 0) writeJson(join(this.dir, MANIFEST), before ?? manifest);
   }
 
   /** Takes back a run that this command began, so that it does not block a corrected command. */

@@ -21,6 +21,8 @@ export interface Purpose {
   inputs: Fingerprint[];
   /** The roles of the files that may change, as the run takes in what is new. It is not stored. */
   growing?: readonly string[];
+  /** Those of the settings that the run did not have, and may take on. It is not stored. */
+  gained?: Record<string, Recorded>;
 }
 
 export interface Manifest extends Purpose {

@@ -7,6 +7,8 @@ export const REVIEWS_SCHEMA = `CREATE TABLE IF NOT EXISTS reviews (
 /** In place of a message's position: the review is of the whole conversation. */
 export const WHOLE = -1;
 
+export const MOST_NOTE = 2000;
+
 export interface Review {
   /** The conversation's id in its run, which is never given to another. */
   id: string;

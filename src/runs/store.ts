@@ -13,6 +13,7 @@ import { type Database, openDatabase, type Statement } from "./database.js";
 import { Facts, LEDGER_SCHEMA, Notes } from "./ledger.js";
 import { REPLIES_SCHEMA, StoredReplies } from "./replies.js";
 import { REVIEWS_SCHEMA, Reviews } from "./reviews.js";
+import { indexedWords, SEARCH_SCHEMA, searchedText } from "./search.js";
 import { SharedTexts } from "./shared-texts.js";
 
 export const DATABASE = "run.db";
@@ -79,7 +80,7 @@ export class Store {
     () => this.commit(),
   );
   readonly reviews = new Reviews((text) => this.#sql(text));
-  readonly catalogue = new Catalogue((text) => this.#sql(text));
+  readonly catalogue: Catalogue;
   readonly notes: Notes;
   readonly facts: Facts;
   readonly shared: SharedTexts;
@@ -101,7 +102,9 @@ export class Store {
           `BEGIN; ${SCHEMA} ${REPLIES_SCHEMA} ${REVIEWS_SCHEMA} ${CATALOGUE_SCHEMA} ${LEDGER_SCHEMA} COMMIT`,
         );
       }
-      const hasLedger = this.#sql("SELECT 1 FROM sqlite_master WHERE name = 'facts'").get() !== undefined;
+      const hasTable = (name: string): boolean =>
+        this.#sql("SELECT 1 FROM sqlite_master WHERE name = ?").get(name) !== undefined;
+      const hasLedger = hasTable("facts");
       this.notes = new Notes((text) => this.#sql(text), hasLedger);
       this.facts = new Facts(
         (text) => this.#sql(text),
@@ -110,6 +113,15 @@ export class Store {
       );
       this.shared = new SharedTexts(this.#database);
       this.#size = (this.#sql("SELECT coalesce(max(position) + 1, 0) AS n FROM bodies").get() as { n: number }).n;
+      if (this.#writes && !hasTable("search")) this.#indexAll();
+      this.catalogue = new Catalogue(
+        (text) => this.#sql(text),
+        hasTable("search"),
+        (position) => {
+          const { conversation, verdict } = this.get(position);
+          return searchedText(verdict.id, conversation);
+        },
+      );
     } catch (error) {
       this.#database.close();
       const damaged = /malformed|not a database|no such table/.test(messageOf(error));
@@ -160,7 +172,26 @@ export class Store {
       ...body,
       episode ? JSON.stringify(episode) : null,
     ]);
+    this.#index(position, { conversation, verdict });
     this.#size = Math.max(this.#size, position + 1);
+  }
+
+  #index(position: number, { conversation, verdict }: Audited): void {
+    const words = indexedWords(searchedText(verdict.id, conversation));
+    this.#sql("INSERT OR REPLACE INTO search (rowid, words) VALUES (?, ?)").run(position, words);
+  }
+
+  /** A run of the first release has no index until a command next writes to it. */
+  #indexAll(): void {
+    this.#begin();
+    this.#database.exec(SEARCH_SCHEMA);
+    for (const [position, record] of this.entries()) this.#index(position, record);
+    this.commit();
+  }
+
+  verdictAt(position: number): Verdict {
+    const row = this.#sql("SELECT verdict FROM bodies WHERE position = ?").get(position) as Pick<Body, "verdict">;
+    return JSON.parse(row.verdict);
   }
 
   has(position: number): boolean {
@@ -206,6 +237,7 @@ export class Store {
     for (const table of ["conversations", "bodies", "placements"]) {
       this.#sql(`DELETE FROM ${table} WHERE position >= ? AND position < ?`).run(from, to);
     }
+    this.#sql("DELETE FROM search WHERE rowid >= ? AND rowid < ?").run(from, to);
     // Naming the kinds lets SQLite use its index.
     const kinds =
       "WITH RECURSIVE k(kind) AS (SELECT min(kind) FROM facts UNION SELECT (SELECT min(kind) FROM facts WHERE kind > k.kind) FROM k) SELECT kind FROM k";

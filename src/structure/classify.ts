@@ -80,6 +80,8 @@ export function classify({ messages }: Conversation, decisions: readonly Decisio
   const placements: Placement[] = [];
   /** What earlier writes acted on: the first particular value of each. */
   const written = new Set<string>();
+  /** Writes that failed and have not been tried since. A record may be read again before the next try. */
+  const unmade = new Set<string>();
   // An error is recovered from by the next decision and by the next call; a change of mind, up to the next write.
   let sinceError = Number.POSITIVE_INFINITY;
   let sinceChange = Number.POSITIVE_INFINITY;
@@ -89,6 +91,7 @@ export function classify({ messages }: Conversation, decisions: readonly Decisio
     for (const { role, content } of messages.slice(read, at)) {
       if (role === "user" && userSpoke && changesMind(content)) sinceChange = 0;
       userSpoke ||= role === "user";
+      if (role === "user") unmade.clear();
     }
     read = at;
     if (calls.length === 0) {
@@ -102,7 +105,7 @@ export function classify({ messages }: Conversation, decisions: readonly Decisio
     for (const call of calls) {
       const flags = dataFlags(call, at, flow, messages);
       flags["follow-up"] ||= call.arguments.some(({ value }) => written.has(value));
-      flags.recover = sinceError <= 2;
+      flags.recover = sinceError <= 2 || unmade.has(call.tool);
       flags.revise = sinceChange <= (call.access === "write" ? 5 : 1);
       flags.confirm = call.consent === "confirmed";
       flags.handoff = call.access === "handoff";
@@ -112,6 +115,10 @@ export function classify({ messages }: Conversation, decisions: readonly Decisio
     // Verdicts of the first release show a failure by a finding alone.
     const failed = new Set(findings.filter(({ reason }) => reason === "tool-error").map(({ call }) => call));
     for (const [index, call] of calls.entries()) if (call.failed) failed.add(index);
+    for (const [index, { tool, access }] of calls.entries()) {
+      if (access === "write" && failed.has(index)) unmade.add(tool);
+      else unmade.delete(tool);
+    }
     const writes = calls.filter(({ access }, index) => access === "write" && !failed.has(index));
     for (const write of writes) {
       const object = write.arguments.find(isParticular);

@@ -16,6 +16,7 @@ const ROW_ORDER: Access[] = ["think", "read", "write", "handoff"];
 export class Coverage {
   readonly #support = new Map<string, number>();
   readonly #tools = new Map<string, Access>();
+  readonly #seen = new Set<string>();
   readonly #registered = new WeakSet<object>();
 
   constructor(readonly depth: number) {}
@@ -31,7 +32,15 @@ export class Coverage {
       this.#tools.set(tool.name, tool.access);
       for (const situation of tool.situations) register(pairMotif(tool.name, situation));
     }
-    for (const motif of motifs) register(motif);
+    for (const motif of motifs) {
+      register(motif);
+      this.#seen.add(motif);
+    }
+  }
+
+  /** Stops counting motifs that cannot occur. One that has occurred still counts. */
+  dismiss(motifs: Iterable<string>): void {
+    for (const motif of motifs) if (!this.#seen.has(motif)) this.#support.delete(motif);
   }
 
   add(structure: Pick<Structure, "tools" | "motifs">): void {

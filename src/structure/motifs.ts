@@ -26,6 +26,7 @@ export interface Structure {
 }
 
 export const pairMotif = (tool: string, situation: Situation): string => `${situation} ${tool}`;
+export const toolOfMotif = (motif: string): string => motif.slice(motif.indexOf(" ") + 1);
 export const isPathMotif = (motif: string): boolean => motif.startsWith(">");
 
 const SAY_PROFILE: ToolProfile = {

@@ -4,7 +4,7 @@ import { drawPlan, type Plan, USUAL_TWISTS } from "../environments/domain/plan.j
 import type { Survey } from "../environments/domain/survey.js";
 import type { Split } from "../environments/environment.js";
 import type { Coverage } from "../structure/coverage.js";
-import { isPathMotif, pairMotif } from "../structure/motifs.js";
+import { isPathMotif, pairMotif, toolOfMotif } from "../structure/motifs.js";
 import { SAY } from "../structure/situations.js";
 
 const CANDIDATES = 24;
@@ -63,7 +63,7 @@ export class Aim {
       this.#tried.set(name, record);
       record.times++;
       for (const motif of open) {
-        const tool = motif.slice(motif.indexOf(" ") + 1);
+        const tool = toolOfMotif(motif);
         const bears = isPathMotif(motif) || tool === SAY || tools.has(tool);
         if (bears) record.realised.set(motif, (record.realised.get(motif) ?? 0) + 1);
       }

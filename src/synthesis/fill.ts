@@ -35,6 +35,8 @@ export interface SynthesisAccount {
   missed?: Record<string, string>;
   /** Why it ended early: a model went down, or the money was spent. */
   stopped?: string;
+  /** Scripted players played on until the environment's written workflows gave nothing new. */
+  exhausted?: true;
   /** Set if the tasks were mined. `judged` says that each kept one was checked against the policy. */
   mined?: MiningSummary & { judged: boolean };
 }
@@ -138,7 +140,7 @@ export class Synthesis {
   async #play(environment: Environment, runner: Runner, request: FillRequest): Promise<SynthesisAccount> {
     const { settings, run } = this;
     const { round = 0 } = request;
-    const account = { ...this.emptyAccount(), env: environment.name };
+    const account: SynthesisAccount = { ...this.emptyAccount(), env: environment.name };
     const duplicates = new Duplicates();
     const misses = new Misses();
     let records = 0;
@@ -169,6 +171,9 @@ export class Synthesis {
       run.progress({ stage: "synthesising", done: account.kept, total: request.count });
     }
     await runner.close();
+    const isScripted =
+      isComposed(environment) && !isMined(environment) && !isModel(settings.agent) && !isModel(settings.user);
+    if (isScripted && request.count === undefined && !account.stopped) account.exhausted = true;
     const missed = Object.entries(misses.causes());
     for (const [tool, cause] of missed) run.warn(`no conversation that calls ${tool} was certified: ${cause}`);
     return missed.length > 0 ? { ...account, missed: Object.fromEntries(missed) } : account;

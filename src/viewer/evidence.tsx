@@ -90,9 +90,15 @@ export function stretchesOf(explanations: readonly Explanation[], messages: read
   return stretches;
 }
 
-/** The text, cut wherever a stretch begins or ends, so that stretches may overlap. */
-export function withStretches(text: string, stretches: readonly Lit[] = []): ComponentChildren {
-  const cuts = [...new Set([0, text.length, ...stretches.flatMap(({ span }) => span)])].sort((a, b) => a - b);
+/** The text, or a part of it, cut wherever a stretch begins or ends, so that stretches may overlap. */
+export function withStretches(
+  text: string,
+  stretches: readonly Lit[] = [],
+  from = 0,
+  to = text.length,
+): ComponentChildren {
+  const inside = stretches.flatMap(({ span }) => span).filter((at) => from < at && at < to);
+  const cuts = [...new Set([from, to, ...inside])].sort((a, b) => a - b);
   return cuts.slice(1).map((end, at) => {
     const start = cuts[at] ?? 0;
     const ids = stretches.filter(({ span }) => span[0] <= start && end <= span[1]).map(({ id }) => id);
@@ -113,7 +119,7 @@ export function Panel({ explanation, messages }: { explanation: Explanation; mes
         const excerpt = excerptOf(messages, source, value, 90);
         return (
           excerpt && (
-            <a href={`#m${source.message}`} data-shows={id}>
+            <a href={`#m${source.message}`} data-shows={`m${source.message}`}>
               <Quote excerpt={excerpt} tone={tone} label={label} />
             </a>
           )

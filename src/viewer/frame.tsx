@@ -1,6 +1,5 @@
 import type { ComponentChildren } from "preact";
 import { render } from "preact-render-to-string";
-import { EVERY_DOUBT } from "../runs/catalogue.js";
 import type { ViewedRun } from "./viewed-run.js";
 
 export interface Frame {
@@ -12,16 +11,17 @@ export interface Frame {
   live?: boolean;
 }
 
-/** A run's pages, by name. The first is the one that opens. */
+/** A run's pages, by name. */
 export function tabsOf(run: ViewedRun): [string, string][] {
   const { command, settings } = run.manifest;
   const talks =
     ["build", "synth", "train grpo"].includes(command) || (command === "eval" && settings.env !== undefined);
   const tabs: [string, string, boolean][] = [
-    ["Doubts", `/list?doubt=${EVERY_DOUBT}`, command === "build" && run.hasDoubts()],
+    ["Review", "/review", command === "build" && run.has("summary.json")],
     ["Conversations", "/list", talks],
+    ["Failures", "/failures", talks && run.has("results.jsonl")],
     ["Coverage", "/coverage", run.has("coverage.json")],
-    ["Training", "/training", run.has("metrics.jsonl")],
+    ["Training", "/training", command.startsWith("train ")],
     ["Pairs", "/pairs", run.has("round-1/pairs.jsonl")],
     ["Report", "/report", run.has("report.html")],
   ];
@@ -36,7 +36,7 @@ export function framed({ runs, run, tab, title, live }: Frame, body: ComponentCh
         <meta name="viewport" content="width=device-width, initial-scale=1" />
         <title>{`${title} · groundgym`}</title>
         <link rel="stylesheet" href="/styles.css" />
-        <script type="module" src="/client.js" />
+        <script type="module" src="/client/main.js" />
       </head>
       <body class="viewer">
         <nav class="top" aria-label="Runs and pages">
@@ -46,16 +46,18 @@ export function framed({ runs, run, tab, title, live }: Frame, body: ComponentCh
               {each.name}
             </a>
           ))}
-          <span class="gap" />
-          {tabsOf(run).map(([name, href]) => (
-            <a href={href} aria-current={name === tab ? "page" : undefined}>
-              {name}
-            </a>
-          ))}
+          <span id="tabs">
+            {tabsOf(run).map(([name, href]) => (
+              <a href={href} aria-current={name === tab ? "page" : undefined}>
+                {name}
+              </a>
+            ))}
+          </span>
           <button type="button" id="theme">
             Light or dark
           </button>
         </nav>
+        <p id="alert" class="notice bad" role="alert" hidden />
         <main data-follow={live ? `${run.path}/stamp` : undefined} data-stamp={live ? run.stamp() : undefined}>
           {body}
         </main>

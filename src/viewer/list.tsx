@@ -1,14 +1,15 @@
 import type { VNode } from "preact";
-import { clip, count, openDoubts, plural, printable, type Verdict } from "../conversation/index.js";
-import { agreementIn } from "../dataset/audit/agreement.js";
-import { AGREEMENT_LEAD, AgreementBars } from "../dataset/report/agreement.js";
-import { kindOf } from "../environments/kinds.js";
-import { shellWord } from "../models/checkpoint.js";
+import { clip, count, type Message, openDoubts, plural, printable, type Verdict } from "../conversation/index.js";
+import type { EpisodeRecord } from "../episodes/certify.js";
+import { cut, type Excerpt } from "../pages/excerpt.js";
 import { Badge, Notice } from "../pages/layout.js";
+import { Marked } from "../pages/quote.js";
 import { EVERY_DOUBT, type Filters } from "../runs/catalogue.js";
-import { AUDITED } from "../runs/read.js";
+import { Query, textsOf } from "../runs/search.js";
 import type { Store } from "../runs/store.js";
 import { SITUATIONS } from "../structure/situations.js";
+import { ANY_ENVIRONMENT, buildCommand, environmentOf } from "./commands.js";
+import { RunStatus } from "./evaluation.js";
 import { type ViewedRun, withQuery } from "./viewed-run.js";
 
 const PAGE = 50;
@@ -37,8 +38,20 @@ interface ListProps {
   filters: Filters;
 }
 
+/** The first place at which a search is found. */
+function firstHit(messages: readonly Message[], search: string): Excerpt | undefined {
+  const query = new Query(search);
+  for (const [at, message] of messages.entries()) {
+    for (const { text, isJson } of at === 0 && message.role === "system" ? [] : textsOf(message)) {
+      const [span] = query.spansIn(text, isJson);
+      if (span) return { message: at, role: message.role, code: isJson, ...cut(text, span, 50) };
+    }
+  }
+  return undefined;
+}
+
 function Row({ run, store, position, filters }: ListProps & { position: number }): VNode {
-  const { conversation, verdict: first } = store.get(position);
+  const { conversation, verdict: first, episode } = store.get(position);
   const verdict = store.reviews.applyTo(first);
   const opening =
     conversation?.messages.find(({ role, content }) => role === "user" && content)?.content ?? verdict.detail ?? "";
@@ -52,15 +65,20 @@ function Row({ run, store, position, filters }: ListProps & { position: number }
       decision.reasons.includes(filters.reason ?? "") ||
       openDoubts(decision).some(({ reason }) => filters.doubt === EVERY_DOUBT || filters.doubt === reason),
   );
+  const hit = filters.search?.trim() ? firstHit(conversation?.messages ?? [], filters.search) : undefined;
+  const message = (hit ?? wanted ?? (episode as EpisodeRecord | undefined)?.wrong)?.message;
   return (
     <li>
       <a
+        id={`c${position}`}
         class="row"
         data-stop
-        href={withQuery(`${run.path}/conversations/${position}`, filters) + (wanted ? `#m${wanted.message}` : "")}
+        href={
+          withQuery(`${run.path}/conversations/${position}`, filters) + (message === undefined ? "" : `#m${message}`)
+        }
       >
         <span class="opening" dir="auto">
-          {printable(clip(opening, 200))}
+          {hit ? <Marked excerpt={hit} tone="warn" /> : printable(clip(opening, 200))}
         </span>
         <Standing verdict={verdict} place={store.catalogue.placeOf(position)} />
         <span class="faint">
@@ -95,9 +113,10 @@ function FilterForm({ run, store, filters }: ListProps): VNode {
     ["review", ["accepted", "rejected"]],
   ];
   return (
-    <form class="filters" id="filters" action={`${run.path}/list`}>
+    <form class="filters" id="filters" autocomplete="off" action={`${run.path}/list`}>
       <input
         type="search"
+        data-key="/"
         name="search"
         value={filters.search}
         placeholder="Search words, ids and values"
@@ -126,11 +145,31 @@ function FilterForm({ run, store, filters }: ListProps): VNode {
   );
 }
 
-/** The command that synthesises what a run lacks. */
-export function fillCommand({ dir, manifest }: ViewedRun): string {
-  const [env = ""] = String(manifest.settings.env).split(" ");
-  const named = kindOf(env)?.harmless ? env : "YOUR_ENVIRONMENT";
-  return `groundgym synth --env ${named} --fill ${shellWord(dir)} -n 200 --out ${shellWord(`${dir.replace(/\/$/, "")}-filled`)}`;
+/** What fills a gap. Only a build from logs alone can be given an environment; any other run is the input of a new one. */
+function Gap({ run }: { run: ViewedRun }): VNode {
+  const env = environmentOf(run);
+  if (env && run.manifest.command === "build") {
+    const advice = "Logs that show it would fill it, as would a workflow that leads to it.";
+    return <Notice>This is a gap that synthesis in this run's environment did not fill. {advice}</Notice>;
+  }
+  const naming = env && env !== ANY_ENVIRONMENT ? "" : ` Put yours in place of ${ANY_ENVIRONMENT}.`;
+  return (
+    <>
+      <Notice>
+        This is a gap. This command plays conversations for every gap that an environment can fill.{naming}
+      </Notice>
+      <pre>{buildCommand(run, [`--env ${env ?? ANY_ENVIRONMENT}`], env ? "-filled" : "")}</pre>
+    </>
+  );
+}
+
+/** The list at the page that shows a conversation, with that row in focus. */
+export function listPageOf({ run, store, filters }: ListProps, position: number, milliseconds: number): string {
+  const { positions, stoppedAt } = store.catalogue.find(filters, 0, position, milliseconds);
+  const turned = positions.length - (positions.length % PAGE);
+  const from =
+    stoppedAt === undefined && turned === 0 ? undefined : ((stoppedAt ? undefined : positions[turned]) ?? position);
+  return `${withQuery(`${run.path}/list`, { ...filters, from })}#c${position}`;
 }
 
 export function List({ run, store, filters, from }: ListProps & { from: number }): VNode {
@@ -139,24 +178,19 @@ export function List({ run, store, filters, from }: ListProps & { from: number }
   const link = (start: number): string => withQuery(`${run.path}/list`, { ...filters, from: start || undefined });
   const scope = from > 0 || stoppedAt ? ` among records ${count(from)} to ${count((stoppedAt ?? store.size) - 1)}` : "";
   const isGap = filters.motif && !scope && positions.length < Number(run.manifest.settings.depth ?? 4);
-  const agreement = agreementIn(store, store.reviews.all());
   return (
     <>
       <FilterForm run={run} store={store} filters={filters} />
       <div id="live">
+        <RunStatus run={run} store={store} />
         <p class="faint" role="status">
           {plural(positions.length, "conversation")}
           {filters.motif && ` with ${printable(filters.motif)}`}
           {filters.doubt && " with a doubt to review"}
-          {scope}, of {count(store.size)}.
-          {!store.isFinished(AUDITED) && " The run is unfinished, and this list follows it."}
+          {scope}
+          {positions.length < store.size && run.manifest.command !== "eval" && `, of ${count(store.size)}`}.
         </p>
-        {isGap && (
-          <>
-            <Notice>This is a gap. If a workflow of the environment can produce it, this command will:</Notice>
-            <pre>{fillCommand(run)}</pre>
-          </>
-        )}
+        {isGap && <Gap run={run} />}
         {positions.length > 0 && (
           <ol class="card rows list">
             {positions.slice(0, PAGE).map((position) => (
@@ -173,13 +207,6 @@ export function List({ run, store, filters, from }: ListProps & { from: number }
           )}
           <span class="faint">Keys: j and k move, Enter opens, / searches, n turns the page.</span>
         </nav>
-        {agreement.length > 0 && (
-          <>
-            <h3>Agreement with reviews</h3>
-            <p class="faint">{AGREEMENT_LEAD}</p>
-            <AgreementBars agreement={agreement} />
-          </>
-        )}
       </div>
     </>
   );

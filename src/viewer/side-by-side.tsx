@@ -1,9 +1,10 @@
 import type { VNode } from "preact";
-import { type Message, plural } from "../conversation/index.js";
+import { canonicalJson, type Message, plural, tryParse } from "../conversation/index.js";
 import type { EpisodeRecord } from "../episodes/certify.js";
+import { Notice } from "../pages/layout.js";
 import type { RunRecord } from "../runs/store.js";
+import { Changes } from "./changes.js";
 import { Standing } from "./list.js";
-import { Changes } from "./transcript.js";
 import { Turn } from "./turn.js";
 import type { ViewedRun } from "./viewed-run.js";
 
@@ -12,10 +13,13 @@ export interface Column extends RunRecord {
   position: number;
 }
 
-/** What was said and called. Call ids and thoughts differ between any two runs. */
+const asValue = (text: string): string => (tryParse(text) === undefined ? text.trim() : canonicalJson(text));
+
+/** What was said and called. Call ids, thoughts, and the spacing and order of JSON differ between any two runs. */
 function substance(message: Message | undefined): string {
-  const calls = message && "tool_calls" in message ? message.tool_calls?.map((call) => call.function) : undefined;
-  return JSON.stringify([message?.role, message?.content || "", calls]);
+  const calls = message && "tool_calls" in message ? (message.tool_calls ?? []) : [];
+  const made = calls.map(({ function: call }) => [call.name, asValue(call.arguments)]);
+  return JSON.stringify([message?.role, asValue(message?.content ?? ""), made]);
 }
 
 function Turns({ side, from, to }: { side: Column; from: number; to?: number }): VNode {
@@ -23,7 +27,7 @@ function Turns({ side, from, to }: { side: Column; from: number; to?: number }):
   return (
     <ol class="turns">
       {side.conversation?.messages.slice(from, to).map((message, at) => (
-        <Turn message={message} at={from + at} decision={decisions.get(from + at)} />
+        <Turn message={message} at={from + at} decision={decisions.get(from + at)} isUsable={side.verdict.usable} />
       ))}
     </ol>
   );
@@ -48,6 +52,7 @@ export function SideBySide({ sides }: { sides: [Column, Column] }): VNode {
                 <a href={`${run.path}/conversations/${position}#m${shared}`}>{`${run.name} #${position}`}</a>{" "}
                 <Standing verdict={verdict} place={undefined} />
               </h3>
+              {verdict.detail && <Notice>{verdict.detail}</Notice>}
               {changes && <Changes changes={changes} />}
             </header>
           );

@@ -20,6 +20,7 @@ const CURVES = { loss: "Loss", gradientNorm: "Gradient norm", learningRate: "Lea
 
 export function Training({ run }: { run: ViewedRun }): VNode {
   const steps = run.rows<SftStep>("metrics.jsonl");
+  if (steps.length === 0) return <p class="faint">No step has been taken yet. The curves appear with the first.</p>;
   if (run.manifest.command === "train grpo") return <GrpoPlots history={run.rows("metrics.jsonl")} />;
   return (
     <div class="split">

@@ -1,18 +1,19 @@
 import type { VNode } from "preact";
 import { contentKey, groupBy, openDoubts, place, taskKey, type Verdict } from "../conversation/index.js";
-import type { Score } from "../environments/environment.js";
 import type { EpisodeRecord } from "../episodes/certify.js";
+import { WrongExample } from "../evaluation/report.js";
 import { Badge, Notice } from "../pages/layout.js";
 import type { Filters } from "../runs/catalogue.js";
-import { type Review, WHOLE } from "../runs/reviews.js";
+import { MOST_NOTE, type Review, WHOLE } from "../runs/reviews.js";
+import { Query } from "../runs/search.js";
 import type { Store } from "../runs/store.js";
 import { structureOf } from "../structure/motifs.js";
+import { Changes } from "./changes.js";
 import { explanationsOf, Panel, stretchesOf } from "./evidence.js";
-import { Standing } from "./list.js";
+import { listPageOf, Standing } from "./list.js";
 import { Turn } from "./turn.js";
 import { type ViewedRun, withQuery } from "./viewed-run.js";
 
-export const MOST_NOTE = 2000;
 /** How far the links to the next match and to other trials look. */
 const LOOK_MILLISECONDS = 150;
 const MOST_TRIALS = 8;
@@ -27,12 +28,16 @@ interface ReviewFormProps {
 
 function ReviewForm({ action, content, message, review }: ReviewFormProps): VNode {
   return (
-    <details class="review" open={message === WHOLE || review !== undefined}>
+    <details
+      id={message === WHOLE ? "whole" : undefined}
+      class="review"
+      open={message === WHOLE || review !== undefined}
+    >
       <summary>
         {review ? (
           <Badge tone={review.accepted ? "good" : "bad"}>{review.accepted ? "accepted" : "rejected"} in review</Badge>
         ) : message === WHOLE ? (
-          "Review the conversation"
+          "Review the whole conversation"
         ) : (
           "Review"
         )}
@@ -40,42 +45,23 @@ function ReviewForm({ action, content, message, review }: ReviewFormProps): VNod
       <form method="post" action={action}>
         <input type="hidden" name="content" value={content} />
         <input type="hidden" name="message" value={message} />
-        {/* Enter in the note presses the first button, which must not change the verdict unasked. */}
-        <button type="submit" name="verdict" value={review?.accepted ? "accept" : "reject"} disabled={!review} hidden />
-        <input name="note" value={review?.note} placeholder="Note" aria-label="Note" maxLength={MOST_NOTE} />
+        {/* Enter in the note presses the first button, which keeps the verdict that there is. */}
+        <button type="submit" name="verdict" value={review ? (review.accepted ? "accept" : "reject") : ""} hidden />
+        <input
+          name="note"
+          value={review?.note}
+          placeholder="A note, saved with your verdict"
+          autocomplete="off"
+          aria-label="Note"
+          maxLength={MOST_NOTE}
+        />
         {["accept", "reject", ...(review ? ["clear"] : [])].map((verdict) => (
-          <button type="submit" name="verdict" value={verdict} data-verdict={verdict}>
+          <button type="submit" name="verdict" value={verdict}>
             {verdict}
           </button>
         ))}
       </form>
     </details>
-  );
-}
-
-export function Changes({ changes }: { changes: NonNullable<Score["changes"]> }): VNode {
-  const { expected, actual } = changes;
-  const pointers = [...new Set([...expected, ...actual].map(({ pointer }) => pointer))];
-  const shown = (side: typeof expected, at: string): string => {
-    const change = side.find(({ pointer }) => pointer === at);
-    return change ? (JSON.stringify(change.value) ?? "removed") : "unchanged";
-  };
-  if (pointers.length === 0) return <p class="faint">No change of state was expected, and none was made.</p>;
-  return (
-    <table class="card changes">
-      <tr>
-        {["State", "Expected", "Actual"].map((name) => (
-          <th scope="col">{name}</th>
-        ))}
-      </tr>
-      {pointers.map((pointer) => (
-        <tr class={shown(expected, pointer) === shown(actual, pointer) ? "good" : "bad"}>
-          {[pointer, shown(expected, pointer), shown(actual, pointer)].map((cell) => (
-            <td class="code">{cell}</td>
-          ))}
-        </tr>
-      ))}
-    </table>
   );
 }
 
@@ -125,8 +111,10 @@ export function Transcript({ runs, run, store, position, filters }: Props): VNod
   const reviews = store.reviews.of(first.id);
   const verdict = store.reviews.applyTo(first);
   const { messages = [], task } = conversation ?? {};
-  const { score } = (episode ?? {}) as Partial<EpisodeRecord>;
+  const { score, wrong } = (episode ?? {}) as Partial<EpisodeRecord>;
   const explanations = explanationsOf(verdict);
+  const query = filters.search?.trim() ? new Query(filters.search) : undefined;
+  const byRules = new Map(first.decisions.map((decision) => [decision.message, decision]));
   const stretches = stretchesOf(explanations, messages);
   const decisions = new Map(verdict.decisions.map((decision) => [decision.message, decision]));
   const situations = groupBy(conversation ? structureOf(conversation, verdict).situations : [], ({ message }) =>
@@ -149,7 +137,7 @@ export function Transcript({ runs, run, store, position, filters }: Props): VNod
     <>
       <header>
         <nav aria-label="Conversations">
-          <a href={withQuery(`${run.path}/list`, filters)} data-key="u">
+          <a href={listPageOf({ run, store, filters }, position, LOOK_MILLISECONDS)} data-key="u">
             Back to the list
           </a>
           {previous !== undefined && (
@@ -163,10 +151,11 @@ export function Transcript({ runs, run, store, position, filters }: Props): VNod
             </a>
           )}
           <span class="faint">
-            Keys: j and k move between decisions, a accepts, r rejects, n and p change conversation, u goes up.
+            Keys: j and k choose a decision, a accepts it, r rejects it, w writes a note, n and p change conversation, u
+            goes up.
           </span>
         </nav>
-        <h2>
+        <h2 id="standing">
           {verdict.id} <Standing verdict={verdict} place={store.catalogue.placeOf(position)} />
         </h2>
         <p class="faint">
@@ -175,7 +164,17 @@ export function Transcript({ runs, run, store, position, filters }: Props): VNod
             .join(" · ")}
         </p>
         {verdict.detail && <Notice>{verdict.detail}</Notice>}
-        <Doubts verdict={verdict} />
+        {wrong && (
+          <div class="card stack">
+            <h3>
+              First wrong decision: <a href={`#m${wrong.message}`}>{wrong.what}</a>
+            </h3>
+            <WrongExample cause={{ wrong }} />
+          </div>
+        )}
+        <div id="doubts">
+          <Doubts verdict={verdict} />
+        </div>
         {task?.goal && (
           <details class="unseen-lane">
             <summary class="faint">Unseen by the agent: the user's goal</summary>
@@ -198,6 +197,9 @@ export function Transcript({ runs, run, store, position, filters }: Props): VNod
             message={message}
             at={index}
             decision={decisions.get(index)}
+            byRules={byRules.get(index)}
+            isUsable={verdict.usable}
+            query={query}
             situations={[...new Set(situations.get(String(index))?.flatMap((each) => each.situations))]}
             stretches={stretches}
           >

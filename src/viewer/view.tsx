@@ -1,29 +1,37 @@
 import { readFileSync } from "node:fs";
 import type { Context, Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
 import type { ComponentChildren } from "preact";
 import { contentKey } from "../conversation/index.js";
 import { HeatMap } from "../dataset/report/heat-map.js";
+import { Notice } from "../pages/layout.js";
 import { FILTERS, type Filters } from "../runs/catalogue.js";
-import { WHOLE } from "../runs/reviews.js";
+import { MOST_NOTE, WHOLE } from "../runs/reviews.js";
 import { checkSettings } from "../runs/settings/schema.js";
 import type { Store } from "../runs/store.js";
 import { closingOnAbort, guardedApp, type Listening, listen, refuse } from "../service/listen.js";
 import { pairMotif } from "../structure/motifs.js";
 import type { Situation } from "../structure/situations.js";
+import { Failures, RunStatus } from "./evaluation.js";
 import { type Frame, framed, tabsOf } from "./frame.js";
 import { List } from "./list.js";
+import { queueOf } from "./queue.js";
+import { ReviewPage } from "./review.js";
 import { VIEW, type ViewOptions } from "./settings.js";
 import { type Column, SideBySide } from "./side-by-side.js";
 import { VIEWER_STYLES } from "./styles.js";
 import { Pairs, Training } from "./training.js";
-import { MOST_NOTE, Transcript } from "./transcript.js";
-import { ViewedRun, withQuery } from "./viewed-run.js";
+import { Transcript } from "./transcript.js";
+import { runsIn, ViewedRun, withQuery } from "./viewed-run.js";
 
-/** Nothing loads from elsewhere, and no script or style runs but our two files. */
+/** Nothing loads from elsewhere, and no script or style runs but our own. */
 const POLICY =
-  "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+  "default-src 'none'; style-src 'self'; script-src 'self'; connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 /** A report brings its own style sheet, and may do nothing else. */
-const REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'; sandbox";
+const REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'self'; sandbox";
+
+const SCRIPTS = ["main.js", "outbox.js", "page.js", "queue.js", "transcript.js"];
+const CARDS = 60;
 
 const whole = (text: string | undefined): number => (/^\d{1,12}$/.test(text ?? "") ? Number(text) : 0);
 const filtersOf = ({ req }: Context): Filters => Object.fromEntries(FILTERS.map((name) => [name, req.query(name)]));
@@ -48,16 +56,53 @@ export function viewerApp(runs: readonly ViewedRun[]): Hono {
     await next();
   });
   app.get("/styles.css", (context) => context.body(VIEWER_STYLES, 200, { "content-type": "text/css" }));
-  app.get("/client.js", (context) =>
-    context.body(readFileSync(new URL("client.js", import.meta.url)), 200, { "content-type": "text/javascript" }),
-  );
+  app.onError((error, context) => {
+    const status = error instanceof HTTPException ? error.status : 500;
+    // The page's script shows the sentence itself, and a stranger's request gets nothing of the run.
+    if (status === 403 || !context.req.header("accept")?.includes("text/html"))
+      return context.text(error.message, status);
+    const frame = { runs, run: runs[0] as ViewedRun, tab: "", title: "Error" };
+    return context.html(framed(frame, <Notice>That did not work: {error.message}.</Notice>), status);
+  });
+  for (const script of SCRIPTS) {
+    app.get(`/client/${script}`, (context) =>
+      context.body(readFileSync(new URL(`client/${script}`, import.meta.url)), 200, {
+        "content-type": "text/javascript",
+      }),
+    );
+  }
   app.get("/", (context) => context.redirect("/runs/0"));
-  app.get("/runs/:run", (context) => context.redirect(tabsOf(runOf(context))[0]?.[1] ?? `${runOf(context).path}/list`));
+  app.get("/runs/:run", (context) => {
+    const run = runOf(context);
+    const isDone = ([name]: [string, string]): boolean =>
+      name === "Review" && !run.read((store) => queueOf(store, run.flags(store)).waiting.length);
+    return context.redirect(tabsOf(run).find((tab) => !isDone(tab))?.[1] ?? `${run.path}/list`);
+  });
   app.get("/runs/:run/stamp", (context) => context.text(runOf(context).stamp()));
 
+  app.get("/runs/:run/review", (context) => {
+    const run = runOf(context);
+    const cards = whole(context.req.query("cards")) || CARDS;
+    const review = (store: Store): Response =>
+      page(
+        context,
+        { tab: "Review", title: "Review" },
+        <ReviewPage run={run} store={store} queue={queueOf(store, run.flags(store))} cards={cards} />,
+      );
+    return run.read(review) ?? refuse(404, "this run has no conversations");
+  });
+  app.get("/runs/:run/failures", (context) => {
+    const run = runOf(context);
+    const failures = (store: Store): Response =>
+      page(context, { tab: "Failures", title: "Failures" }, [
+        <RunStatus run={run} store={store} />,
+        <Failures run={run} store={store} />,
+      ]);
+    return run.read(failures) ?? refuse(404, "this run has no episodes");
+  });
   app.get("/runs/:run/list", (context) => {
     const run = runOf(context);
-    const frame = { tab: context.req.query("doubt") ? "Doubts" : "Conversations", title: run.name, live: true };
+    const frame = { tab: "Conversations", title: run.name, live: true };
     const list = (store: Store): Response =>
       page(
         context,
@@ -89,15 +134,13 @@ export function viewerApp(runs: readonly ViewedRun[]): Hono {
       // The page says what it showed. The conversation may have been continued since.
       const [length, key] = String(form.content ?? "").split(" ");
       if (key && key !== contentKey(conversation ?? { messages: [] }, Number(length))) {
-        refuse(
-          409,
-          "this page is out of date, as the run now has another conversation here. Nothing was saved; reload it",
-        );
+        refuse(409, "this page is out of date, as the run now has another conversation here. Reload it");
       }
       if (message !== WHOLE && !decisions.some((decision) => decision.message === message))
         refuse(400, "that message is no decision");
       if (form.verdict === "clear") store.reviews.clear(id, message);
       else store.reviews.set({ id, message, accepted: form.verdict === "accept", note });
+      if (context.req.header("accept") === "text/plain") return context.body(null, 204);
       return context.redirect(
         withQuery(context.req.path, filtersOf(context)) + (message === WHOLE ? "" : `#m${message}`),
         303,
@@ -149,6 +192,13 @@ export function viewerApp(runs: readonly ViewedRun[]): Hono {
     ),
   );
   app.get("/runs/:run/report", (context) =>
+    page(
+      context,
+      { tab: "Report", title: "Report" },
+      <iframe class="report" title="Report" src={`${runOf(context).path}/report.html`} />,
+    ),
+  );
+  app.get("/runs/:run/report.html", (context) =>
     context.html(runOf(context).text("report.html") ?? refuse(404, "this run has no report yet"), 200, {
       "content-security-policy": REPORT_POLICY,
     }),
@@ -159,6 +209,6 @@ export function viewerApp(runs: readonly ViewedRun[]): Hono {
 /** Serves the viewer on 127.0.0.1. */
 export async function view(runs: string | readonly string[], options: ViewOptions = {}): Promise<Listening> {
   const { input, port, signal } = checkSettings(VIEW, { ...options, input: runs });
-  const app = viewerApp(input.map((folder, index) => new ViewedRun(folder, index)));
+  const app = viewerApp(input.flatMap(runsIn).map((folder, index) => new ViewedRun(folder, index)));
   return closingOnAbort(await listen(app, port), signal);
 }

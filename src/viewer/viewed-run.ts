@@ -1,10 +1,11 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../conversation/index.js";
-import { EVERY_DOUBT } from "../runs/catalogue.js";
 import { readJsonLines } from "../runs/files.js";
+import { isLocked } from "../runs/folder.js";
 import { isRun, type Manifest, readManifest } from "../runs/manifest.js";
 import { DATABASE, Store } from "../runs/store.js";
+import { type Flag, flagsIn } from "./queue.js";
 
 /** A run as the viewer reads it: afresh for each request, as a command may still be writing it. */
 export class ViewedRun {
@@ -12,6 +13,7 @@ export class ViewedRun {
   readonly manifest: Manifest;
   /** Where its pages are. */
   readonly path: string;
+  #flags?: { state: string; flags: Flag[] };
 
   constructor(
     readonly name: string,
@@ -38,22 +40,23 @@ export class ViewedRun {
     return readJsonLines(join(this.dir, file));
   }
 
-  /** Whether a short look finds a doubt to review, or leaves room for one. */
-  hasDoubts(): boolean {
-    const look = ({ catalogue, size }: Store): boolean => {
-      if (catalogue.labels("doubt").length === 0) return false;
-      const { positions, stoppedAt } = catalogue.find({ doubt: EVERY_DOUBT }, 0, size, 0);
-      return positions.length > 0 || stoppedAt !== undefined;
-    };
-    return this.read(look) ?? false;
+  /** The decisions that could be reviewed. They are found once for each state of the run. */
+  flags(store: Store): Flag[] {
+    const state = `${store.size} ${statSync(join(this.dir, "summary.json"), { throwIfNoEntry: false })?.mtimeMs}`;
+    if (this.#flags?.state !== state) this.#flags = { state, flags: flagsIn(store) };
+    return this.#flags.flags;
+  }
+
+  isBeingWritten(): boolean {
+    return isLocked(this.dir);
   }
 
   /** Changes whenever the run is written to. */
   stamp(): string {
-    return [DATABASE, `${DATABASE}-wal`, "metrics.jsonl", "report.html"]
-      .map((file) => statSync(join(this.dir, file), { throwIfNoEntry: false }))
-      .map((stat) => (stat?.size ? stat.mtimeMs : 0))
-      .join();
+    const stats = [DATABASE, `${DATABASE}-wal`, "metrics.jsonl", "report.html"].map((file) =>
+      statSync(join(this.dir, file), { throwIfNoEntry: false }),
+    );
+    return [this.isBeingWritten(), ...stats.map((stat) => (stat?.size ? stat.mtimeMs : 0))].join();
   }
 
   /** Undefined if it has no database, or none yet. */
@@ -66,6 +69,16 @@ export class ViewedRun {
       store.close();
     }
   }
+}
+
+/** A folder, and for `improve` the test of each round and the training of the last. */
+export function runsIn(folder: string): string[] {
+  if (readManifest(folder)?.command !== "improve") return [folder];
+  const rounds: string[] = [];
+  while (existsSync(join(folder, `round-${rounds.length + 1}`)))
+    rounds.push(join(folder, `round-${rounds.length + 1}`));
+  const models = rounds.map((round) => join(round, "model")).filter((model) => isRun(join(model, "training")));
+  return [folder, ...rounds.map((round) => join(round, "test")).filter(isRun), ...models.slice(-1)];
 }
 
 export function withQuery(path: string, query: Record<string, string | number | undefined>): string {

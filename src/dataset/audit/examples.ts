@@ -22,7 +22,7 @@ export interface ArgumentTrace {
 }
 
 export interface Turn {
-  label: "masked" | "doubted" | "evidence" | "proposal" | "answer";
+  label: "before" | "masked" | "doubted" | "evidence" | "proposal" | "answer";
   excerpt: Excerpt;
 }
 
@@ -66,7 +66,7 @@ function callOf({ decision, finding }: Case): CallVerdict | undefined {
 }
 
 /** In the order they were said. */
-function turnsAround(masked: Excerpt | undefined, found: Case): Turn[] {
+function turnsAround(masked: Excerpt | undefined, found: Case, context?: number): Turn[] {
   const { conversation, finding } = found;
   const call = callOf(found);
   const sources = [
@@ -80,13 +80,14 @@ function turnsAround(masked: Excerpt | undefined, found: Case): Turn[] {
     // A message is quoted once, for the part it plays in this finding.
     const twin = sources.some(([other, place]) => other !== label && place?.message === source.message);
     if (twin && (label === "evidence") === (finding.reason === "no-consent")) continue;
-    const excerpt = excerptOf(conversation.messages, source, finding.value);
+    const excerpt = excerptOf(conversation.messages, source, finding.value, context);
     if (excerpt) turns.push({ label, excerpt });
   }
   return turns.sort((a, b) => a.excerpt.message - b.excerpt.message);
 }
 
-export function exampleOf(found: Case): Example {
+/** `context` is how many characters are quoted on each side of what matters. */
+export function exampleOf(found: Case, context?: number): Example {
   const { conversation, verdict, decision, finding } = found;
   const { messages } = conversation;
   const call = callOf(found);
@@ -97,13 +98,13 @@ export function exampleOf(found: Case): Example {
   const shown = all.filter((argument, index) => index < MAX_ARGUMENTS || argument === blamed);
   const masked = made
     ? callExcerpt(decision.message, made, { pointer: blamed?.pointer, value: finding.value })
-    : excerptOf(messages, { message: decision.message }, finding.value);
+    : excerptOf(messages, { message: decision.message }, finding.value, context);
   return {
     origin: verdict.origin,
     message: decision.message,
     outcome: verdict.outcome,
     detail: clip(finding.detail, 400),
-    turns: turnsAround(masked, found),
+    turns: turnsAround(masked, found, context),
     arguments: shown.map(({ pointer, value, status, rule, note, source }) => ({
       pointer: clip(pointer, 80),
       value: clip(value, 80),

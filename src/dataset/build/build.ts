@@ -6,7 +6,7 @@ import { Preparation } from "../../logs/preparation.js";
 import { purposeOf } from "../../logs/purpose.js";
 import { anotherRun } from "../../runs/folder.js";
 import type { Key } from "../../runs/ledger.js";
-import type { Purpose } from "../../runs/manifest.js";
+import { type Purpose, readManifest } from "../../runs/manifest.js";
 import { AUDITED } from "../../runs/read.js";
 import { Run } from "../../runs/run.js";
 import type { Store } from "../../runs/store.js";
@@ -55,6 +55,12 @@ const profileKeeper =
     store.notes.set(PROFILE, profile);
   };
 
+/** A run that was built from logs alone may be given an environment later, with its players. */
+function synthesisGained(out: string, { settings }: Purpose): Purpose["gained"] {
+  if (readManifest(out)?.settings.env !== undefined) return undefined;
+  return Object.fromEntries(Object.entries(settings).filter(([name]) => !(name in BUILD_FROM_LOGS)));
+}
+
 /** Opens the run, takes back synthesis that was broken off, and brings its verdicts up to today's rules. */
 async function openRun(
   purpose: Purpose,
@@ -62,7 +68,11 @@ async function openRun(
   grounding: GroundingOptions,
   run: Run,
 ): Promise<Store> {
-  const store = run.openStore(settings.out, { ...purpose, growing: GROWING });
+  const store = run.openStore(settings.out, {
+    ...purpose,
+    growing: GROWING,
+    gained: synthesisGained(settings.out, purpose),
+  });
   grounding.profile = store.size > 0 ? store.notes.get(PROFILE) : undefined;
   const redaction = redactionOf(settings);
   if (redaction && !store.notes.agrees(REDACTION, redaction)) {
@@ -201,6 +211,7 @@ export async function build(inputs: GivenInputs, options: BuildOptions): Promise
     store.place(placementsOf(chosen));
 
     const heading = {
+      command: "build" as const,
       inputs: settings.named,
       settings: { ...purpose.settings, exclude: settings.exclude?.map(inputName).join(", ") },
     };

@@ -1,8 +1,10 @@
+import { resolve } from "node:path";
 import { UsageError } from "../../conversation/index.js";
 import { ENVIRONMENT_NAMES } from "../../environments/kinds.js";
 import { environmentSpec } from "../../environments/settings.js";
 import { type GivenInputs, inputName, inputsOutside } from "../../logs/input.js";
 import { inputList } from "../../logs/settings.js";
+import { isRun } from "../../runs/manifest.js";
 import type { Hooks } from "../../runs/settings/events.js";
 import { anyText, chatModel, MODEL_NAMES, OUT, SEED, shareOfAll, wholeNumber } from "../../runs/settings/kinds.js";
 import { MODEL_ID, TEMPLATE } from "../../runs/settings/model-files.js";
@@ -70,9 +72,15 @@ export function buildSettings(inputs: GivenInputs, options: BuildOptions): Build
   checkJudging(settings);
   const { out, env, model } = settings;
   const named = settings.input.map(inputName);
-  const input = inputsOutside(out, settings.input);
+  // A run that is its own input gets no new logs.
+  const isItself = (input: unknown): boolean =>
+    typeof input === "string" && resolve(input) === resolve(out) && isRun(out);
+  const input = inputsOutside(
+    out,
+    settings.input.filter((each) => !isItself(each)),
+  );
   const exclude = inputsOutside(out, settings.exclude ?? []);
-  if (input.length === 0)
+  if (input.length === 0 && !settings.input.some(isItself))
     throw new UsageError(`nothing readable in ${named.join(", ") || "an empty list"}: no logs found`);
   if (input.includes("-") && exclude.includes("-")) {
     throw new UsageError("stdin cannot be both an input and an evaluation set; save one of them to a file");

@@ -23,15 +23,22 @@ function usableText({ outcomeUnknown, salvaged }: BuildSummary): string {
   return parts.filter(Boolean).join("; ");
 }
 
-function doubtsText({ doubts, judge }: BuildSummary, out: string): string[] {
+function doubtsText({ doubts, judge }: BuildSummary): string[] {
   if (doubts.decisions === 0) return [];
   const doubted = `Doubted ${count(doubts.decisions)} more: ${reasons(doubts.reasons)}`;
   if (doubts.targets === 0) return [`${doubted}. None is in a usable conversation.`];
   const flags = judge ? "--strict" : "--judge or --strict";
   return [
     doubted,
-    `  ${count(doubts.targets)} in usable conversations, and so learned. Review with "groundgym view ${shellWord(out)}", or build another run with ${flags}.`,
+    `  ${count(doubts.targets)} in usable conversations, and so learned. A run with ${flags} settles them.`,
   ];
+}
+
+function nextText({ doubts, selected }: BuildSummary, out: string): string {
+  const run = shellWord(out);
+  if (selected === 0) return `Next, see why nothing was selected: groundgym view ${run}`;
+  if (doubts.targets > 0) return `Next, review ${plural(doubts.targets, "doubt")}: groundgym view ${run}`;
+  return `Next, see what training takes: groundgym train sft ${run} --model Qwen/Qwen3-1.7B --dry-run`;
 }
 
 function agreementText(agreement: readonly Agreement[]): string {
@@ -69,20 +76,22 @@ export function summaryText(summary: BuildSummary, out: string): string {
   const rows = counts.map(([name, value, note]) => [name, count(value), note]);
   const masks = decisions.masked > 0 ? `: ${reasons(decisions.reasons)}` : "";
   const { supportedBefore, gaps = [] } = synthesis ?? {};
-  const before = supportedBefore ? `; the logs alone support ${count(supportedBefore)}` : "";
+  const before = supportedBefore ? `; ${count(supportedBefore)} in the logs alone` : "";
   const more = gaps.length > GAPS_SHOWN ? `, and ${gaps.length - GAPS_SHOWN} more in summary.json` : "";
   const lines = [
     ...aligned(rows, [1]),
     "",
     `Masked ${count(decisions.masked)} of ${count(decisions.read)} decisions${masks}`,
-    ...doubtsText(summary, out),
+    ...doubtsText(summary),
     ...(summary.judge ? [judgeText(summary.judge)] : []),
     ...(summary.agreement ? [agreementText(summary.agreement)] : []),
     ...(summary.cost ? [`All the models together cost ${summary.cost.toFixed(4)}`] : []),
     ...(synthesis?.mined ? minedText(synthesis.mined) : []),
-    `The selection supports ${count(coverage.supported)} of ${count(coverage.motifs)} motifs${before}`,
+    `Coverage: ${count(coverage.supported)} of ${count(coverage.motifs)} motifs (a tool in a situation, or a short path of decisions) have enough examples${before}`,
     ...(gaps.length > 0 ? [`Not reached: ${gaps.slice(0, GAPS_SHOWN).join(", ")}${more}`] : []),
     `Evidence and gaps: ${join(out, "report.html")}`,
+    "",
+    nextText(summary, out),
   ];
   return terminalText(lines);
 }

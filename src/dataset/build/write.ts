@@ -5,6 +5,7 @@ import { writeAtomically, writeReportAndSummary } from "../../runs/files.js";
 import type { Notes } from "../../runs/ledger.js";
 import type { Run } from "../../runs/run.js";
 import type { Placement } from "../../runs/store.js";
+import { pairsOfPlayedTools } from "../../structure/impossible.js";
 import { isPathMotif } from "../../structure/motifs.js";
 import { type Selection, type SelectionOptions, select } from "../../structure/select.js";
 import type { SynthesisAccount } from "../../synthesis/fill.js";
@@ -22,6 +23,8 @@ export interface Chosen extends Selection<Member> {
   inNeither: number;
   synthesis?: SynthesisAccount;
   judge?: JudgeSummary;
+  /** The logs that `synth --fill` aims beyond. They give support, and are no part of the run. */
+  logged?: { motifs: string[] }[];
 }
 
 /** Selects by the rules' verdicts. Reviews then take rows out, or add them at the end, and move no other. */
@@ -52,7 +55,7 @@ export async function writeTrainingSet(
   out: string,
   pool: Pool,
   chosen: Chosen,
-  heading: Pick<BuildReportData, "inputs" | "settings">,
+  heading: Pick<BuildReportData, "command" | "inputs" | "settings">,
   notes: Notes,
   run: Run,
 ): Promise<BuildSummary> {
@@ -68,7 +71,10 @@ export async function writeTrainingSet(
     );
   }
   const tally = pool.tally();
-  const coverage = pool.coverage.supportedBy(chosen.selected.map(afterReview));
+  const { logged = [] } = chosen;
+  const possible = pool.coverage.supportedBy([...pool.members.filter(({ usable }) => usable), ...logged]);
+  if (chosen.synthesis?.exhausted && !chosen.synthesis.missed) possible.dismiss(pairsOfPlayedTools(pool.members));
+  const coverage = possible.supportedBy([...chosen.selected.map(afterReview), ...logged]);
   const synthesised = pool.members.filter((member) => member.synthesised && afterReview(member).usable).length;
   const summary = summarise(tally, chosen, coverage, synthesised);
   const agreement = pool.agreement();
@@ -77,7 +83,10 @@ export async function writeTrainingSet(
   let synthesis: BuildReportData["synthesis"];
   if (chosen.synthesis) {
     const account = chosen.synthesis;
-    const before = coverage.supportedBy(chosen.selected.filter(({ played }) => !played).map(afterReview));
+    const before = coverage.supportedBy([
+      ...chosen.selected.filter(({ played }) => !played).map(afterReview),
+      ...logged,
+    ]);
     const gaps = coverage.gaps().filter((motif) => !isPathMotif(motif));
     summary.synthesis = { ...account, supportedBefore: before.summary().supported, gaps };
     synthesis = { ...account, before: before.table() };

@@ -13,6 +13,7 @@ import { DoubtedSection, InferredSection, MaskedSection, UnusableSection, Versio
 import { HeatMap, supportOf } from "./heat-map.js";
 
 export interface BuildReportData {
+  command?: "build" | "synth";
   /** The inputs as the user named them. */
   inputs: readonly string[];
   /** The settings that shaped the result, such as `{ consent: "requested", depth: 4 }`. */
@@ -44,16 +45,24 @@ const CONTENTS = {
   inferred: "Inferred",
 };
 
-function funnelOf({ tally, heldOut, core, selected, synthesis }: BuildReportData): BarRowProps[] {
+function readNote({ command, settings: { since, promptVersion }, synthesis }: BuildReportData): string {
+  if (command === "synth") return "the conversations that were played and kept, and those that failed";
+  const filters = [since && "--since", String(promptVersion ?? "") && "--prompt-version"].filter(Boolean);
+  const logged = filters.length > 0 ? `the records that pass ${filters.join(" and ")}` : "every record in the inputs";
+  return `${logged}${synthesis ? ", and those synthesised" : ""}`;
+}
+
+function funnelOf(data: BuildReportData): BarRowProps[] {
+  const { tally, heldOut, core, selected } = data;
   const { read, unreadable, usable } = tally;
   const overBudget = usable - heldOut - selected;
-  const all = `every record in the inputs${synthesis ? ", and those synthesised" : ""}`;
+  const all = readNote(data);
   const usableNote =
     tally.salvaged > 0
       ? `with a decision to learn from; ${count(tally.salvaged)} failed, and are used up to their first wrong decision`
       : "not failed, and with a decision to learn from";
   const steps: [string, string, number, Tone][] = [
-    ["Read", unreadable > 0 ? `${count(unreadable)} of them unreadable` : all, read, "plain"],
+    ["Read", unreadable > 0 ? `${all}; ${count(unreadable)} are unreadable` : all, read, "plain"],
     ["Usable", usableNote, usable, "info"],
     ["Selected", `train.jsonl${overBudget > 0 ? `; ${count(overBudget)} more were not chosen` : ""}`, selected, "good"],
     ["Core", "the selected that first cover each task and motif", core, "good"],
@@ -62,7 +71,15 @@ function funnelOf({ tally, heldOut, core, selected, synthesis }: BuildReportData
   return steps.map(([label, note, value, tone]) => ({ label, note, value, tone, whole: read }));
 }
 
-function headingOf({ inputs, settings, tally, selected, tokens, coverage }: BuildReportData): ReportHeading {
+function headingOf({
+  command = "build",
+  inputs,
+  settings,
+  tally,
+  selected,
+  tokens,
+  coverage,
+}: BuildReportData): ReportHeading {
   const { read, usable, masked, doubted, decisions, outcomeUnknown } = tally;
   const { pairs, supported } = supportOf(coverage);
   const more = inputs.length > MAX_INPUTS ? ` (and ${count(inputs.length - MAX_INPUTS)} more)` : "";
@@ -73,7 +90,7 @@ function headingOf({ inputs, settings, tally, selected, tokens, coverage }: Buil
     </>
   );
   return {
-    command: "build",
+    command,
     title: `${count(selected)} of ${plural(read, "conversation")} selected for training`,
     inputs: inputs.slice(0, MAX_INPUTS).join(" ") + more,
     settings,
@@ -113,10 +130,10 @@ function Before({ synthesis, coverage: table }: Required<Pick<BuildReportData, "
   );
 }
 
-function CoverageSection({ coverage: table, synthesis }: BuildReportData): VNode {
+function CoverageSection({ settings, coverage: table, synthesis }: BuildReportData): VNode {
   const { pairs, supported } = supportOf(table);
   const { depth, paths } = table;
-  const lead = `Each cell counts the selected conversations that teach a tool in a situation. ${count(supported)} of ${plural(pairs, "pair")} reach the depth of ${depth}, as do ${count(paths.supported)} of the ${plural(paths.seen, "path")} of two or three linked decisions. The rest are gaps, where a model will have little to learn from.`;
+  const lead = `Each cell counts the selected conversations${settings.fill ? ", and those of the logs," : ""} that teach a tool in a situation. ${count(supported)} of ${plural(pairs, "pair")} reach the depth of ${depth}, as do ${count(paths.supported)} of the ${plural(paths.seen, "path")} of two or three linked decisions. The rest are gaps, where a model will have little to learn from.`;
   return (
     <Section id="coverage" title="Coverage and gaps" lead={lead}>
       {synthesis && <Before synthesis={synthesis} coverage={table} />}

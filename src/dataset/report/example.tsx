@@ -35,7 +35,14 @@ export function ExampleCard({ example }: { example: Example }): VNode {
   const contrasts = example.arguments.length > 1 && example.arguments.some(({ status }) => status === "ungrounded");
   // Consent that is not the fault is only background.
   const background = consent === "confirmed" ? "plain" : "info";
-  const tones = { masked: "bad", doubted: "warn", evidence: "info", proposal: background, answer: background } as const;
+  const tones = {
+    before: "plain",
+    masked: "bad",
+    doubted: "warn",
+    evidence: "info",
+    proposal: background,
+    answer: background,
+  } as const;
   return (
     <article class="example">
       <h4>{printable(example.detail)}</h4>

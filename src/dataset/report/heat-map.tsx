@@ -67,7 +67,7 @@ function Key({ depth }: { depth: number }): VNode {
     ...(depth > 1 ? [["thin", `gap: under ${depth}`]] : []),
     ["enough", `${depth} or more`],
     ["plenty", `${4 * depth} or more`],
-    ["never", "cannot apply"],
+    ["never", "cannot occur"],
   ];
   return (
     <ul class="key">

@@ -1,6 +1,6 @@
 import { type Audited, UsageError } from "../../conversation/index.js";
 import { USUAL_TWISTS } from "../../environments/domain/plan.js";
-import { inputsOutside } from "../../logs/input.js";
+import { inputName, inputsOutside } from "../../logs/input.js";
 import { purposeOf } from "../../logs/purpose.js";
 import { AUDITED } from "../../runs/read.js";
 import { Run } from "../../runs/run.js";
@@ -35,9 +35,12 @@ export async function synth(options: SynthOptions): Promise<BuildSummary> {
     const store = run.openStore(out, purpose);
 
     const coverage = new Coverage(depth);
+    const logged: { motifs: string[] }[] = [];
     for await (const { conversation, verdict } of fill.length > 0 ? auditByRules(fill, settings, run) : []) {
       if (!conversation || !verdict.usable) continue;
-      coverage.add({ motifs: structureOf(conversation, verdict).motifs, tools: [] });
+      const { motifs } = structureOf(conversation, verdict);
+      coverage.add({ motifs, tools: [] });
+      logged.push({ motifs });
       if (logs && logs.length < MOST_MINED) logs.push({ conversation, verdict });
     }
 
@@ -49,9 +52,13 @@ export async function synth(options: SynthOptions): Promise<BuildSummary> {
 
     const all = { depth, seed, core: false, budgetTokens: Number.POSITIVE_INFINITY, holdout: 0 };
     const pool = new Pool(store, store.reviews.all(), depth);
-    const chosen = { ...choose(pool, all), synthesis: account };
+    const chosen = { ...choose(pool, all), synthesis: account, logged };
     store.place(placementsOf(chosen));
-    const heading = { inputs: [], settings: purpose.settings };
+    const heading = {
+      command: "synth" as const,
+      inputs: [],
+      settings: { ...purpose.settings, fill: settings.fill?.map(inputName).join(", ") },
+    };
     const summary = await writeTrainingSet(out, pool, chosen, heading, store.notes, run);
     for (const warning of warningsOf(summary, all)) run.warn(warning);
     return summary;

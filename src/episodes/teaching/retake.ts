@@ -68,7 +68,7 @@ export class Retaking {
     if (!made || !this.#isReplaying) return due;
 
     const slip = slipOf(made, due, view, this.script);
-    if (slip) this.slips.push({ message: at, ...slip, due: decisionText(due) });
+    if (slip) this.slips.push({ message: at, ...slip, made: decisionText(made), due: decisionText(due) });
     if (slip && slip.gravity !== "detour" && takeOverAt === undefined) {
       this.#isReplaying = false;
       return due;

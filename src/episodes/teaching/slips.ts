@@ -24,10 +24,11 @@ export interface Slip {
   gravity: "detour" | "lapse" | "error";
 }
 
-/** A slip with its place, and with the teacher's decision there. */
+/** A slip with its place, the decision that was made there, and the teacher's. */
 export interface WrongDecision extends Slip {
   /** The index of the agent's message. */
   message: number;
+  made: string;
   due: string;
 }
 

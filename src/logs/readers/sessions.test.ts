@@ -106,7 +106,7 @@ test("a folder laid out as ~/.claude/projects builds, says once what is missing,
   put("-home-shop/sessions-index.json", [{ entries: [] }]);
   const warnings = [];
   await build(projects, { out, onWarning: (warning) => warnings.push(warning) });
-  expect(warnings.filter((warning) => /may lack/.test(warning) && !/^the same for/.test(warning))).toHaveLength(1);
+  expect(warnings.filter((warning) => /may lack/.test(warning))).toHaveLength(1);
   const held = async () => outline(await all(readInputs(out, { onWarning: () => {} }))).sort();
   expect(await held()).toEqual([
     [session, "List. | One file."],

@@ -1,12 +1,12 @@
 import { count } from "../../conversation/index.js";
-import { CausesTable, points, spread } from "../../evaluation/report.js";
+import { CausesSection, points, spread } from "../../evaluation/report.js";
 import { NEEDS_WRITE } from "../../evaluation/scores.js";
 import { Section, Table } from "../../pages/layout.js";
 import { type Figure, renderReport } from "../../pages/page.js";
 import { Plot, type Point } from "../../pages/plot.js";
 import { type ImproveSummary, type Round, SOURCES, type Source } from "./summary.js";
 
-export function lessonsText({ conversations }: Round): string {
+function lessonsText({ conversations }: Round): string {
   const parts = Object.entries(conversations).map(([source, some]) => `${count(some)} ${SOURCES[source as Source]}`);
   return parts.join(", ");
 }
@@ -27,8 +27,7 @@ export function renderImproveReport(settings: Record<string, unknown>, { env, ro
     ["Tokens", count(last.tokens), `computed in training, up to round ${last.round}`],
   ];
   const rows = rounds.map((each) => [
-    <a href={`round-${each.round}/test/report.html`}>Round {each.round}</a>,
-    lessonsText(each),
+    `Round ${each.round}: ${lessonsText(each)}`,
     `${count(each.tokens)} tokens`,
     points(each.pass.mean),
   ]);
@@ -51,7 +50,7 @@ export function renderImproveReport(settings: Record<string, unknown>, { env, ro
       >
         <Table rows={rows} />
       </Section>
-      <CausesTable title="What still fails" causes={last.causes} />
+      <CausesSection title="What still fails" causes={last.causes} />
     </>,
   );
 }

@@ -1,0 +1,46 @@
+// The pairs of a tool and a situation that cannot occur, and so are no gaps.
+import { groupBy, type Verdict } from "../conversation/index.js";
+import { isPathMotif, pairMotif, toolOfMotif } from "./motifs.js";
+import { SITUATIONS, type Situation } from "./situations.js";
+
+/** What a call needs something earlier for, or a second call. */
+const LATER: readonly Situation[] = ["revise", "follow-up", "parallel", "choose", "chain", "recall"];
+/** With so many conversations, what a tool has not done in them says something. */
+const ENOUGH = 10;
+const NEARLY_ALWAYS = 0.95;
+
+/** The read that a conversation opens with, if it succeeds only once, as when it finds the customer. */
+export function openerOf({ decisions }: Verdict): string | undefined {
+  const calls = decisions.flatMap((decision) => decision.calls);
+  const [first] = calls;
+  const successes = calls.filter(({ tool, failed }) => tool === first?.tool && !failed);
+  return first?.access === "read" && successes.length === 1 ? first.tool : undefined;
+}
+
+interface Observed {
+  motifs: readonly string[];
+  opener?: string;
+  played: boolean;
+}
+
+function usesByTool(conversations: readonly Observed[]): Map<string, { tool: string; opens: boolean }[]> {
+  const uses = conversations.flatMap(({ motifs, opener }) => {
+    const tools = new Set(motifs.filter((motif) => !isPathMotif(motif)).map(toolOfMotif));
+    return [...tools].map((tool) => ({ tool, opens: tool === opener }));
+  });
+  return groupBy(uses, ({ tool }) => tool);
+}
+
+/** A tool that only ever opens a conversation follows nothing, and comes alone. */
+export function pairsOfOpeners(conversations: readonly Observed[]): string[] {
+  return [...usesByTool(conversations)].flatMap(([tool, uses]) => {
+    const opens = uses.length >= ENOUGH && uses.filter((use) => use.opens).length >= NEARLY_ALWAYS * uses.length;
+    return opens ? LATER.map((situation) => pairMotif(tool, situation)) : [];
+  });
+}
+
+/** Once aimed synthesis has run dry, a tool that it has played has been in every situation that its workflows allow. */
+export function pairsOfPlayedTools(conversations: readonly Observed[]): string[] {
+  const tools = [...usesByTool(conversations.filter(({ played }) => played)).keys()];
+  return tools.flatMap((tool) => SITUATIONS.map((situation) => pairMotif(tool, situation)));
+}
