@@ -3,8 +3,8 @@
 import { cpSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { openDatabase } from "../src/runs/database.js";
-import { DATABASE } from "../src/runs/store.js";
+import { Store } from "../src/runs/store.js";
+import { structureOf } from "../src/structure/motifs.js";
 import { view } from "../src/viewer/view.js";
 
 const SIZE = 100_000;
@@ -15,29 +15,31 @@ const QUERIES = [
   "tool=cancel_reservation&reward=passed",
   "place=held+out",
   "search=refund",
+  "search=the+order",
+  "search=%22your+reservation%22",
+  "search=can",
   "search=nowhere-to-be-found",
 ];
 
+/** Stores each record again until there are enough, as a build would, so that the index has them too. */
 function enlarge(run: string): void {
-  const database = openDatabase(join(run, DATABASE), 0);
-  const { size } = database.prepare("SELECT count(*) AS size FROM conversations").get() as { size: number };
-  database.exec("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
-  for (const table of ["conversations", "bodies", "placements"]) {
-    database.exec(`CREATE TEMP TABLE copy AS SELECT * FROM ${table}`);
-    for (let made = size; made < SIZE; made += size) {
-      database.exec(
-        `UPDATE copy SET position = position + ${size}; INSERT INTO ${table} SELECT * FROM copy WHERE position < ${SIZE}`,
-      );
-    }
-    database.exec("DROP TABLE copy");
+  const store = new Store(run, "write");
+  const records = [...store].map((record) => ({
+    record,
+    motifs: record.conversation ? structureOf(record.conversation, record.verdict).motifs : [],
+  }));
+  while (store.size < SIZE) {
+    for (const { record, motifs } of records.slice(0, SIZE - store.size))
+      store.add({ ...record, verdict: { ...record.verdict, id: `copy-${store.size}` } }, motifs);
   }
-  database.close();
+  store.commit();
+  store.close();
 }
 
 async function timePages(run: string): Promise<{ taken: number; says: string }[]> {
   const { url, close } = await view(run, { port: 0 });
   const pages = [];
-  for (const path of [...QUERIES.map((query) => `list?${query}`), "conversations/7"]) {
+  for (const path of [...QUERIES.map((query) => `list?${query}`), "conversations/7", "review", "review"]) {
     const began = performance.now();
     const answer = await fetch(`${url}/runs/0/${path}`);
     const page = await answer.text();

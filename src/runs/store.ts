@@ -270,12 +270,11 @@ export class Store {
   /** Makes what was added so far survive a kill. */
   commit(): void {
     this.#uncommitted = 0;
-    if (this.#database.inTransaction) this.#database.exec("COMMIT");
+    if (this.#open().inTransaction) this.#database.exec("COMMIT");
   }
 
   /** Drops what was added since the last commit, as that may be half a record. */
   close(): void {
-    // libsql aborts the process if a closed database is used.
     if (this.#closed) return;
     this.#closed = true;
     try {
@@ -302,14 +301,20 @@ export class Store {
     };
   }
 
-  #sql(text: string): Statement {
+  /** libsql aborts the process if a closed database is used, as it would be by work that outlives an interrupted run. */
+  #open(): Database {
     if (this.#closed) throw new Error("the run's store is closed");
-    const statement = this.#statements.get(text) ?? this.#database.prepare<unknown[]>(text);
+    return this.#database;
+  }
+
+  #sql(text: string): Statement {
+    const database = this.#open();
+    const statement = this.#statements.get(text) ?? database.prepare<unknown[]>(text);
     this.#statements.set(text, statement);
     return statement;
   }
 
   #begin(): void {
-    if (!this.#database.inTransaction) this.#database.exec("BEGIN");
+    if (!this.#open().inTransaction) this.#database.exec("BEGIN");
   }
 }

@@ -75,11 +75,12 @@ it("filters and searches, with every value as text", async () => {
     "/conversations/0/against/0/1",
     "/coverage",
     "/report",
+    "/report.html",
+    "/review",
   ]) {
     expect(await page(path)).toMatch(/^<!doctype html>/);
     expect(await page(path)).not.toMatch(/<img|onerror="/);
   }
-  expect(await page("/list?motif=recover+get_order")).toContain("groundgym synth --env");
 });
 
 it("a review decides the next export, passes to a run built from this one, and can be taken back", async () => {
@@ -138,16 +139,58 @@ it("marks exactly each stretch, however they overlap", () => {
   fc.assert(property, { seed: 1 });
 });
 
-it("opens on the doubts, until each has been reviewed", async () => {
+it("opens on the doubts and then the masks, until each has been reviewed", async () => {
   const doubtsShipping = ({ text }) =>
     text === "It shipped." ? [{ reason: "unsupported-claim", detail: MARKUP, doubt: true }] : [];
   const { app, page, review } = await viewed([doubtsShipping]);
   const opens = async () => (await app.request("http://127.0.0.1/runs/0")).headers.get("location");
-  expect(await opens()).toBe("/runs/0/list?doubt=all");
-  expect([...(await page("/list?doubt=all")).matchAll(/conversations\/(\d)/g)].map((match) => match[1])).toEqual(["0"]);
+  const cards = async () => [...(await page("/review")).matchAll(/id="d(\d-\d)"/g)].map((match) => match[1]);
+  expect([await opens(), await cards()]).toEqual(["/runs/0/review", ["0-4", "1-1"]]);
   expect(await page("/conversations/0")).toMatch(/doubt: unsupported-claim.*&lt;img/);
   await review(0, { message: 4, verdict: "accept" });
-  expect(await opens()).toBe("/runs/0/list");
+  await review(1, { message: 1, verdict: "accept" });
+  expect([await opens(), await cards()]).toEqual(["/runs/0/list", []]);
   expect(await page("/conversations/0")).not.toContain("doubt: ");
-  expect(await page("/list")).toContain("unsupported-claim doubts");
+  expect(await page("/conversations/1")).toContain("overturned: ungrounded-argument");
+  expect(await page("/conversations/2")).toContain("not learned");
+  expect(await page("/review")).toContain("right in 0 of 1 reviewed mask");
+});
+
+const appOf = (out) => viewerApp([new ViewedRun(out, 0)]);
+const textOf = async (out, path) => (await appOf(out).request(`http://127.0.0.1/runs/0${path}`)).text();
+const offered = (page) => [...page.matchAll(/<pre>(.*?)<\/pre>/g)].map(([, text]) => text.replaceAll("&quot;", '"'));
+
+it("offers the correction that settles a mask which reviewers keep overturning", async () => {
+  const out = join(scratch(), "run");
+  const logs = [1, 2, 3, 4, 5].map((n) =>
+    talk([user(`Note case ${"x".repeat(n)}.`), call("get_label", { order_id: `Z${n}00${n}` }, "ok"), agent("Here.")]),
+  );
+  await build(logs, { out, holdout: 0, depth: 2 });
+  for (const position of [0, 1, 2]) {
+    const body = new URLSearchParams({ message: 1, verdict: "accept" });
+    await appOf(out).request(`http://127.0.0.1/runs/0/conversations/${position}`, { method: "POST", body });
+  }
+  const [file, command] = offered(await textOf(out, "/review"));
+  expect(command).toBe(`groundgym build ${out} --depth 2 --holdout 0 --tools corrections.json --out ${out}-corrected`);
+  const tools = join(scratch(), "corrections.json");
+  writeFileSync(tools, file);
+  expect((await build(out, { out: `${out}-corrected`, holdout: 0, tools })).decisions.masked).toBe(0);
+});
+
+it("a gap's command fills this run, and what cannot occur is no gap", async () => {
+  const options = { out: join(scratch(), "run"), depth: 2 };
+  const { out } = options;
+  const cell = (tool, situation) => {
+    const { rows, situations } = JSON.parse(readFileSync(join(out, "coverage.json"), "utf8"));
+    return rows.find((row) => row.tool === tool).cells[situations.indexOf(situation)];
+  };
+  const before = await build("examples/shop/logs.jsonl", options);
+  expect([cell("find_customer", "parallel"), cell("refund_item", "recover")]).toEqual([null, 0]);
+  expect(offered(await textOf(out, "/list?motif=recover+refund_item"))).toEqual([
+    `groundgym build ${out} --depth 2 --env YOUR_ENVIRONMENT --out ${out}`,
+  ]);
+  const after = await build(out, { ...options, env: "shop" });
+  expect(cell("refund_item", "recover")).toBeGreaterThanOrEqual(2);
+  expect([after.heldOut, after.read - after.synthesis.kept]).toEqual([before.heldOut, before.read]);
+  await expect(build(out, { ...options, env: "clinic" })).rejects.toThrow(/holds another run/);
 });
