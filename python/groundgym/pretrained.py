@@ -40,8 +40,8 @@ def load_model(source: str, **options: Any) -> Any:
 
 
 def cpu_is_fast_in_bf16() -> bool:
-    """AMX multiplies bf16 several times faster than float32. Most other CPUs emulate bf16, and are slower in it."""
-    return bool(torch.cpu._is_amx_tile_supported() and torch.cpu._init_amx())
+    """CPUs with AVX-512 BF16, which include those with AMX, multiply in bf16. Most others emulate it, slowly."""
+    return bool(torch.cpu._is_avx512_bf16_supported())
 
 
 def unused_gpu_warning() -> str | None:
