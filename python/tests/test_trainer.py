@@ -11,7 +11,7 @@ import torch
 from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 from transformers import AutoModelForCausalLM
 
-from groundgym.trainer.attention import BRANCHING, BlockAttention, Layout
+from groundgym.trainer.attention import BRANCHING, BlockAttention, Layout, attention_by_products
 from groundgym.trainer.rows import Row, plan, trunk_length
 from groundgym.trainer.tree import Tree
 from tests.trainer_support import (
@@ -107,6 +107,23 @@ def test_the_mask_for_flex_attention_means_the_same_as_the_blocks():
     query, key, value = torch.randn(1, 4, size, 16), *torch.randn(2, 1, 2, skip + size, 16)
     flex = flex_attention(query, key, value, block_mask=layout.block_mask, scale=0.3, enable_gqa=True)
     torch.testing.assert_close(BlockAttention.apply(query, key, value, layout, 0.3), flex)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_attention_by_products_has_the_fused_kernels_result_and_gradient(seed):
+    draw = random.Random(seed)
+    opening = tokens(draw, 100, 400)
+    sequences = [opening + tokens(draw, 2, 500) for _ in range(4)]
+    rows = [Row.parse({"ids": ids, "targets": [[len(ids) - 1, len(ids)]]}) for ids in sequences]
+    skip = trunk_length(rows) * (seed % 2)
+    layout = Layout(Tree.of(rows, skip), CPU)
+    size = len(layout.tree.ids)
+    torch.manual_seed(seed)
+    inputs = [torch.randn(1, *shape, 16, requires_grad=True) for shape in [(4, size), *[(2, skip + size)] * 2]]
+    ours, fused = (attend(*inputs, layout, 0.3) for attend in (attention_by_products, BlockAttention.apply))
+    torch.testing.assert_close(ours, fused)
+    grad = torch.randn_like(fused)
+    torch.testing.assert_close(torch.autograd.grad(ours, inputs, grad), torch.autograd.grad(fused, inputs, grad))
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -8,12 +8,14 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn.attention.flex_attention import BlockMask, flex_attention
+from torch.utils.checkpoint import checkpoint
 from transformers import AttentionInterface
 
 from .tree import Tree
 
 NAME = "groundgym_tree"
 BLOCK = 128
+BAND = 192
 
 #: Architectures in which tokens meet only in causal attention. Each is tested against its own plain rows.
 BRANCHING = frozenset({"llama", "mistral", "olmo2", "granite", "qwen2", "qwen3", "qwen3_moe", "smollm3"})
@@ -65,6 +67,17 @@ class Layout:
             yield slice(start, stop), keys, True
             if end > stop:
                 yield slice(stop, end), keys, False
+
+    @cached_property
+    def bands(self) -> list[tuple[slice, Tensor, Tensor]]:
+        """Runs of queries, each with the keys that any of them sees, and where each of those stops being seen."""
+        size = len(self.tree.ids)
+        ends = torch.cat([torch.full((self.offset,), size), torch.from_numpy(self.tree.ends)])
+        bands = []
+        for start in range(0, size, BAND):
+            keys = (ends[: self.offset + start + BAND] > start).nonzero()[:, 0]
+            bands.append((slice(start, min(start + BAND, size)), keys, ends[keys]))
+        return bands
 
     @cached_property
     def block_mask(self) -> BlockMask:
@@ -131,6 +144,26 @@ class BlockAttention(torch.autograd.Function):
         return *grads, None, None
 
 
+def attend_to_band(query: Tensor, key: Tensor, value: Tensor, layout: Layout, band: int) -> Tensor:
+    rows, keys, ends = layout.bands[band]
+    at = torch.arange(rows.start, rows.stop)[:, None]
+    hidden = torch.where((keys - layout.offset > at) | (ends <= at), -torch.inf, 0).to(query.dtype)
+    key, value = key[0].index_select(1, keys), value[0].index_select(1, keys)
+    # Heads that share keys go as rows of one product.
+    scores = query.reshape(len(key), -1, query.shape[-1]) @ key.mT
+    weights = (scores.view(-1, *hidden.shape) + hidden).softmax(-1)
+    return (weights.view_as(scores) @ value).view(query.shape)
+
+
+def attention_by_products(query: Tensor, key: Tensor, value: Tensor, layout: Layout, scale: float) -> Tensor:
+    """Without AMX, the fused kernel widens bf16 to float32, and plain matrix products are twice as fast."""
+    parts = [
+        checkpoint(attend_to_band, part, key, value, layout, band, use_reentrant=False, preserve_rng_state=False)
+        for band, part in enumerate((query * scale).split(BAND, dim=2))
+    ]
+    return torch.cat(parts, dim=2)
+
+
 @cache
 def compiled_flex() -> Callable[..., Any]:
     # Shapes, trunks and passes with and without a gradient use up the usual 8, and past them it would run uncompiled.
@@ -158,6 +191,8 @@ def tree_attention(
         key, value = torch.cat([trunk_key, key], dim=2), torch.cat([trunk_value, value], dim=2)
     if query.is_cuda:
         out = compiled_flex()(query, key, value, block_mask=tree_layout.block_mask, scale=scaling, enable_gqa=True)
+    elif query.dtype == torch.bfloat16 and not torch.cpu._is_amx_tile_supported():
+        out = attention_by_products(query, key, value, tree_layout, scaling)
     else:
         out = BlockAttention.apply(query, key, value, tree_layout, scaling)
     return out.transpose(1, 2), None

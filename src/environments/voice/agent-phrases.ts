@@ -50,12 +50,12 @@ export const AGENT_PHRASES: Record<string, readonly string[]> = {
   "agent.puzzled": ["(Sorry, what|What) (can|may) I (help you with|do for you)?"],
   "agent.more": [
     "Is there (anything|something) else( I can do| I can help with| you need| today| for now|)?",
-    "(Can|May) I (help with|do) anything else( for you| today|)?",
+    "(Can|May) I (help with|do) anything else( today|)?",
     "(Do you need|Would you like|Will there be) anything (else|more)( today| from me|)?",
-    "Anything else( I can do| today| for you| you need|)?",
+    "Anything else( I can do| today| you need|)?",
   ],
   "agent.goodbye": [
     "(Glad to help|Thanks for getting in touch|Thanks for writing|Thank you|Alright|Very well), (goodbye|take care|all the best|bye for now)(.|!)",
-    "(Have|Enjoy) a (good|nice|lovely|great) (day|week)(.|!)",
+    "(Have|I hope you have) a (good|nice|lovely|great) (day|week)(.|!)",
   ],
 };

@@ -152,7 +152,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
       cases: itemsOf,
       async serve(agent) {
         const { order_id, status } = await agent.call("get_order", { order_id: await agent.need("order") });
-        return `(Order ${order_id} is|The status of order ${order_id} is) ${agent.tell(status)}.`;
+        return `Order ${order_id} is( currently|) ${agent.tell(status)}.`;
       },
     },
     stock: {
