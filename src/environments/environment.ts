@@ -107,6 +107,8 @@ export interface Environment {
   state?(): Promise<unknown>;
   /** All episodes act on one live state, so nothing may be tried out in it. */
   readonly live?: boolean;
+  /** What a scripted user says in its tasks, where the workflows that hold those words are on a server. */
+  readonly phrases?: Record<string, readonly string[]>;
 }
 
 /** A tool crashed or timed out, or the environment went away. It never counts against the agent. */

@@ -1,6 +1,6 @@
 // Who plays each side of a job.
 
-import { escapeRegExp, type Task, UsageError } from "../conversation/index.js";
+import { escapeRegExp, memoize, type Task, UsageError } from "../conversation/index.js";
 import type { Acts } from "../environments/acts.js";
 import { isComposed } from "../environments/domain/environment.js";
 import { ScriptedAgent } from "../environments/domain/scripted-agent.js";
@@ -58,10 +58,12 @@ export interface Cast {
 const asTrained = (side: Job["tokensOf"], { tokensOf, temperature }: Job): Sampling | undefined =>
   side === tokensOf && temperature !== undefined ? { temperature, topP: 1 } : undefined;
 
-const PLAIN_VOICE = new Voice(builtInVoice());
+const givenVoice = memoize(
+  ({ phrases }: Environment) => new Voice({ phrases: { ...builtInVoice().phrases, ...phrases } }),
+);
 
-function voiceOf({ voice, environment }: Cast): Voice {
-  return voice ?? (isComposed(environment) ? usualVoice(environment.composer.playbook) : PLAIN_VOICE);
+export function voiceOf({ voice, environment }: Cast): Voice {
+  return voice ?? (isComposed(environment) ? usualVoice(environment.composer.playbook) : givenVoice(environment));
 }
 
 /** A task's script, with each fact known by the voice's name for it as well as by its own. */

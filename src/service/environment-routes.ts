@@ -9,7 +9,7 @@ import {
   userView,
 } from "../conversation/index.js";
 import type { Side } from "../environments/environment.js";
-import { type Cast, type Job, userOf } from "../episodes/cast.js";
+import { type Cast, type Job, userOf, voiceOf } from "../episodes/cast.js";
 import { MAX_USER_CALLS } from "../episodes/episode.js";
 import { type Fields, ParsedJson } from "../logs/source.js";
 import { recordTools, withMember } from "../logs/writers/tool-list.js";
@@ -58,8 +58,9 @@ export async function addEnvironmentRoutes(
   const { environment } = cast;
   const plain = await environment.start(undefined);
   const { name, version } = environment;
+  const { phrases } = voiceOf(cast).data;
   const description = withTools(
-    { name, version, policy: plain.policy, routes: ["tasks", "score", "turn", "user"] },
+    { name, version, phrases, policy: plain.policy, routes: ["tasks", "score", "turn", "user"] },
     plain,
   );
   await plain.close();
@@ -68,7 +69,13 @@ export async function addEnvironmentRoutes(
     "/describe",
     {
       summary: "The environment's policy and tools",
-      answer: z.object({ name: z.string(), version: z.string(), routes: z.array(z.string()), ...OFFER }),
+      answer: z.object({
+        name: z.string(),
+        version: z.string(),
+        routes: z.array(z.string()),
+        phrases: z.record(z.string(), z.array(z.string())),
+        ...OFFER,
+      }),
     },
     async () => description,
   );

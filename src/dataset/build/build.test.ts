@@ -86,7 +86,7 @@ describe("build", () => {
   it("does not read its own folder inside an input", async () => {
     const { dir, out } = setUp();
     expect(await build([dir], { out })).toEqual(await build([dir], { out }));
-    await expect(build([out], { out })).rejects.toEqual(refusal(/part of the output folder/));
+    await expect(build([join(out, "train.jsonl")], { out })).rejects.toEqual(refusal(/part of the output folder/));
   });
 
   it("resumes after an interruption", async () => {

@@ -40,7 +40,7 @@ it("fills the gaps of the example, holds out only logs, names what is left, and 
   expect(summary.read).toBe(61 + summary.synthesised);
   expect(summary.heldOut).toBe(6);
   expect(summary.coverage.supported).toBeGreaterThan(2 * summary.synthesis.supportedBefore);
-  expect(summary.synthesis.gaps).toContain("parallel find_customer");
+  expect(summary.synthesis.gaps).not.toContain("parallel find_customer");
   expect(summary.synthesis.gaps).not.toContain("revise cancel_order");
   expect(await build([LOGS], options)).toEqual(summary);
 });

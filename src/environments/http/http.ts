@@ -22,6 +22,7 @@ const ANSWERS = {
     policy: text,
     tools: z.array(z.unknown()),
     routes: optional(z.array(z.string())),
+    phrases: optional(z.record(z.string(), z.array(z.string()))),
   }),
   start: z.object({
     session: z.union([z.string(), z.int()]),
@@ -148,6 +149,7 @@ export async function httpEnvironment(url: string, signal: AbortSignal | undefin
   return {
     name,
     version: versionOf(described.version, policy, tools, userTools),
+    phrases: described.phrases,
     async tasks(options) {
       if (!has("tasks")) throw new UsageError(`${name} has no tasks of its own. Give --tasks a file of them.`);
       const { tasks } = await routes.ask("tasks", options);
