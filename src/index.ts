@@ -50,6 +50,8 @@ export { realism } from "./evaluation/realism/realism.js";
 export type { Realism } from "./evaluation/realism/report.js";
 export type { RealismOptions } from "./evaluation/realism/settings.js";
 export type { EvalLogsOptions, EvalOptions, SuiteOptions } from "./evaluation/settings.js";
+export type { SoulOptions } from "./evaluation/soul/settings.js";
+export { type SoulSummary, soul } from "./evaluation/soul/soul.js";
 export type { Check, Decision, GroundedCall, GroundingOptions, Transcript } from "./grounding/transcript.js";
 export type { GivenInputs } from "./logs/input.js";
 export { readInputs } from "./logs/inputs.js";

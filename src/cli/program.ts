@@ -9,6 +9,7 @@ import { workerCommand } from "../episodes/queue/command.js";
 import { evalCommand } from "../evaluation/command.js";
 import { compareCommand } from "../evaluation/compare/command.js";
 import { realismCommand } from "../evaluation/realism/command.js";
+import { soulCommand } from "../evaluation/soul/command.js";
 import type { Command, Terminal } from "../runs/settings/command.js";
 import { serveCommand } from "../service/command.js";
 import { replayCommand } from "../synthesis/replay/command.js";
@@ -38,6 +39,7 @@ export const COMMANDS: readonly Command[] = [
   trainUserDpoCommand,
   trainGrpoCommand,
   realismCommand,
+  soulCommand,
   viewCommand,
   serveCommand,
   workerCommand,

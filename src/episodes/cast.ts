@@ -24,6 +24,8 @@ export interface Job {
   /** Unique in its run. It also names the samples, so the same job is answered from stored replies. */
   id: string;
   task: Task;
+  /** Which user of a panel plays, from 0. */
+  seat?: number;
   behaviour?: Behaviour;
   persona?: Persona;
   /** Keep the token ids that this side sampled. */
@@ -36,13 +38,20 @@ export interface Job {
   retake?: Retake;
 }
 
+export interface ModelUser {
+  model: Model;
+  preset: Preset;
+  template?: string;
+}
+
 export interface Cast {
   environment: Environment;
   /** Without a model, that side is scripted. */
   agent?: { model: Model; sampling?: Sampling };
   /** In place of that: an agent that runs its own loop. */
   deployed?: { name: string; playerFor(session: Session): Agent };
-  user?: { model: Model; preset: Preset; template?: string };
+  /** By seat. The scripted user is undefined. */
+  users: (ModelUser | undefined)[];
   /** What scripted players speak with, in place of the built-in phrases and the domain's. */
   voice?: Voice;
   /** Reads what a score leaves to a judge. A benchmark has its own. */
@@ -102,7 +111,8 @@ export function userOf(
   acts?: Acts,
   onReply?: ModelUserOptions["onReply"],
 ): User {
-  const { user, environment, seed, signal } = cast;
+  const { environment, seed, signal } = cast;
+  const user = cast.users[job.seat ?? 0];
   const { id, task, behaviour, persona } = job;
   const { userTools, rules } = session;
   const script = scriptIn(voiceOf(cast), task);

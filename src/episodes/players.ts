@@ -15,6 +15,7 @@ import { isDeployed } from "./deployed/turn.js";
 import { localRunner, type Runner } from "./runner.js";
 import { DEFAULT_CONCURRENCY, isModel, type PlayerSettings, readUserPrompt } from "./settings.js";
 import { drawBehaviour, parseBehaviours } from "./users/behaviours.js";
+import { hasModel, SCRIPTED, usersOf } from "./users/panel.js";
 import { drawPersona } from "./users/personas.js";
 import { PRESETS, type PresetName, presetFor } from "./users/presets.js";
 import { SCRIPTED_BEHAVIOURS } from "./users/scripted.js";
@@ -26,17 +27,20 @@ function templateOf({ userPrompt, userTemplate }: PlayerSettings): string | unde
   return userPrompt === undefined ? userTemplate : readUserPrompt(userPrompt);
 }
 
-/** Makes jobs. Every trial of a task meets the same kind of user. */
-export function jobMaker(settings: PlayerSettings): (task: Task, id: string) => Job {
+/** Makes jobs. Every trial of a task meets the same kind of user, who is drawn from a panel unless `seat` is given. */
+export function jobMaker(settings: PlayerSettings): (task: Task, id: string, seat?: number) => Job {
   const { user, userPreset, userPrompt, behaviours, persona, verbosity, seed = 0 } = settings;
-  if (!isModel(user) && (userPreset ?? userPrompt ?? persona ?? verbosity)) {
+  if (!hasModel(user) && (userPreset ?? userPrompt ?? persona ?? verbosity)) {
     throw new UsageError("A preset, prompt, persona or verbosity is for a model user. Name one with --user.");
   }
-  const mix =
-    behaviours === undefined ? [] : parseBehaviours(behaviours, isModel(user) ? undefined : SCRIPTED_BEHAVIOURS);
-  return (task, id) => {
+  const mixes = usersOf(user).map((each) =>
+    behaviours === undefined ? [] : parseBehaviours(behaviours, isModel(each) ? undefined : SCRIPTED_BEHAVIOURS),
+  );
+  const seats = [...mixes.keys()];
+  return (task, id, seat = new Random(`seat ${seed} ${task.id}`).pick(seats)) => {
     const random = new Random(`user ${seed} ${task.id}`);
-    const job: Job = { id, task, behaviour: drawBehaviour(mix, random) };
+    const job: Job = { id, task, behaviour: drawBehaviour(mixes[seat] ?? [], random) };
+    if (seats.length > 1) job.seat = seat;
     const drawn =
       persona === "random" ? drawPersona(random) : { description: persona ?? "", verbosity: "normal" as const };
     if (persona ?? verbosity) job.persona = { ...drawn, ...(verbosity && { verbosity }) };
@@ -56,13 +60,15 @@ function inTraining(side: "agent" | "user", settings: PlayerSettings): ModelOpti
   return side === trains ? { reloadable: true, loraRank, settings: template ? { template } : {} } : {};
 }
 
-/** The model user, if there is one. */
-export async function openUser(settings: PlayerSettings, run: Run): Promise<Cast["user"]> {
-  const { user, userPreset } = settings;
-  if (!isModel(user)) return undefined;
-  const template = templateOf(settings);
-  const model = await run.openModel(user, inTraining("user", settings));
-  return { model, preset: PRESETS[userPreset ?? usualPreset(user, model)], template };
+/** Each user of the panel, where that is a model. */
+export async function openUsers(settings: PlayerSettings, run: Run): Promise<Cast["users"]> {
+  const users: Cast["users"] = [];
+  for (const user of usersOf(settings.user)) {
+    const template = templateOf(settings);
+    const model = isModel(user) ? await run.openModel(user, inTraining("user", settings)) : undefined;
+    users.push(model && { model, preset: PRESETS[settings.userPreset ?? usualPreset(user, model)], template });
+  }
+  return users;
 }
 
 async function openDeployedAgent(
@@ -94,7 +100,7 @@ export async function openLocalRunner(
   const deployed = await openDeployedAgent(settings, run);
   const model = isModel(agent) && !deployed ? await run.openModel(agent, inTraining("agent", settings)) : undefined;
   // Scripted players mean what they should.
-  const hasMeaning = (isModel(agent) || isModel(user)) && !environment.benchmark && trains !== "user";
+  const hasMeaning = (isModel(agent) || hasModel(user)) && !environment.benchmark && trains !== "user";
   const judge = hasMeaning && settings.judge ? await run.openModel(settings.judge, { seed: 0 }) : undefined;
   const cast: Cast = {
     judge,
@@ -102,9 +108,9 @@ export async function openLocalRunner(
     deployed,
     voice: voice && new Voice(voice, unknownLine),
     agent: model && { model, sampling: { temperature, thinking, maxTokens: settings.replyTokens } },
-    user: await openUser(settings, run),
+    users: await openUsers(settings, run),
     // Scripted players never wait, so playing several at once gains nothing.
-    concurrency: waits || isModel(agent) || isModel(user) ? (settings.concurrency ?? DEFAULT_CONCURRENCY) : 1,
+    concurrency: waits || isModel(agent) || hasModel(user) ? (settings.concurrency ?? DEFAULT_CONCURRENCY) : 1,
     maxDecisions: maxSteps,
     finishOnStop,
     seed,
@@ -147,11 +153,14 @@ export async function openRunner(
   if (queue === undefined) return openLocalRunner(environment, settings, run);
   if (isDeployed(settings.agent))
     throw new UsageError("An agent that runs its own loop is played here. Leave out --queue.");
-  const [agent, user, judge] = [settings.agent, settings.user, settings.judge].map((spec) => {
+  const nameOf = (spec: ModelSpec | undefined): string | undefined => {
     if (typeof spec === "object")
       throw new UsageError(`A worker cannot call ${spec.name}. Give a model's name, or no queue.`);
     return isModel(spec) ? modelName(spec) : undefined;
-  });
+  };
+  const [agent, judge] = [settings.agent, settings.judge].map(nameOf);
+  const users = usersOf(settings.user).map(nameOf);
+  const user = users.length > 1 ? users.map((name) => name ?? SCRIPTED) : users[0];
   const setup = {
     env: typeof env === "string" && kindOf(env)?.harmless ? env : environment.name,
     version: environment.version,

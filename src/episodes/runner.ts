@@ -17,6 +17,8 @@ export interface Episode extends Played {
   usage: Record<Side, Usage> & { judge?: Usage };
   /** A model user's replies, and those of them that were unfit. */
   userReplies: { all: number } & Partial<Record<Fault, number>>;
+  /** The job's, where there is a panel. */
+  seat?: number;
   /** The agent's first wrong decision, where a teacher was asked. */
   wrong?: WrongDecision;
   /** For `tokensOf`: every reply of that side, in order. */
@@ -42,7 +44,7 @@ export function unplayed({ id, task }: Job, failure: Played["failure"]): Episode
 }
 
 async function play(job: Job, cast: Cast, warn: (message: string) => void): Promise<Episode> {
-  const { id, task, behaviour, tokensOf } = job;
+  const { id, task, seat, behaviour, tokensOf } = job;
   const { usage, userReplies } = unplayed(job, undefined);
   const samples: Episode["samples"] = tokensOf && [];
   const note = (side: "agent" | "user", reply: Reply, fault?: Fault): void => {
@@ -60,13 +62,14 @@ async function play(job: Job, cast: Cast, warn: (message: string) => void): Prom
     userReplies.all++;
     if (fault) userReplies[fault] = (userReplies[fault] ?? 0) + 1;
   };
+  const userModel = cast.users[seat ?? 0]?.model;
   const acts = new Acts();
   const retaking = job.retake && new Retaking(job.retake, acts, scriptOf(task));
   const judge = cast.judge && withUsage(cast.judge);
   const { judgeUsage = judge?.usage, ...played } = await playEpisode({
     ...cast,
     judge: judge && askerOf(judge),
-    userIsModel: cast.user !== undefined,
+    userIsModel: userModel !== undefined,
     id,
     task,
     maxUserTurns: job.maxUserTurns,
@@ -76,11 +79,18 @@ async function play(job: Job, cast: Cast, warn: (message: string) => void): Prom
       return retaking ? { agent: retaking.agent(agent), user: retaking.user(user) } : { agent, user };
     },
   });
-  const [agent, user] = [cast.deployed ?? cast.agent?.model, cast.user?.model].map((side) => side?.name ?? SCRIPTED);
+  const [agent, user] = [cast.deployed ?? cast.agent?.model, userModel].map((side) => side?.name ?? SCRIPTED);
   Object.assign(played.conversation.origin, { agent, user, ...(behaviour && { behaviour }) });
   if (judgeUsage) usage.judge = judgeUsage;
   const wrong = retaking?.firstWrong;
-  return { ...played, usage, userReplies, ...(samples && { samples }), ...(wrong && { wrong }) };
+  return {
+    ...played,
+    usage,
+    userReplies,
+    ...(samples && { samples }),
+    ...(wrong && { wrong }),
+    ...(seat !== undefined && { seat }),
+  };
 }
 
 /** Lets so many jobs play at once. Once a model is down or the money is spent, those not yet begun fail the same way. */
@@ -116,9 +126,11 @@ export function localRunner(cast: Cast): Runner {
   async function run(job: Job): Promise<Episode> {
     const { weights, tokensOf = "agent" } = job;
     if (weights !== undefined && weights !== served.weights)
-      served = { weights, loaded: cast[tokensOf]?.model.reload?.(weights) };
+      served = { weights, loaded: (tokensOf === "agent" ? cast.agent : cast.users[0])?.model.reload?.(weights) };
     await served.loaded;
     return play(job, cast, warn);
   }
-  return limitedRunner(cast.concurrency, run, () => Promise.all([cast.agent?.model.close(), cast.user?.model.close()]));
+  return limitedRunner(cast.concurrency, run, () =>
+    Promise.all([cast.agent, ...cast.users].map((player) => player?.model.close())),
+  );
 }

@@ -15,14 +15,14 @@ import {
   wholeNumber,
 } from "../runs/settings/kinds.js";
 import { type Checked, defaulted, FREE, optional, toggle } from "../runs/settings/schema.js";
+import { SCRIPTED, userPanel } from "./users/panel.js";
 import { VERBOSITIES, type Verbosity } from "./users/personas.js";
 import { PRESETS, type PresetName } from "./users/presets.js";
 import { isVoiceFile, readVoice } from "./voices/file.js";
 
-export const SCRIPTED = "scripted";
-export const DEFAULT_CONCURRENCY = 16;
+export { isModel, SCRIPTED } from "./users/panel.js";
 
-export const isModel = (spec: ModelSpec | undefined): spec is ModelSpec => spec !== undefined && spec !== SCRIPTED;
+export const DEFAULT_CONCURRENCY = 16;
 
 export function readUserPrompt(path: string): string {
   if (!existsSync(path)) throw new UsageError(`No such --user-prompt file: ${path}`);
@@ -67,6 +67,7 @@ export const PLAYERS = {
   ...AGENT_SETTINGS,
   replyTokens: optional(wholeNumber(1), "the most tokens in one reply of the agent (default: the model's own limit)"),
   ...USER_SETTINGS,
+  user: defaulted(userPanel, SCRIPTED, `${USER_SETTINGS.user.help}; repeat it for a panel`),
   maxSteps: optional(wholeNumber(1), "the agent's most decisions in an episode (default: 40)"),
   finishOnStop: toggle("let the agent act on a user's last words, where a benchmark would not"),
   mcpAddress: optional(

@@ -6,6 +6,7 @@ import type { Environment } from "../environments/environment.js";
 import type { EpisodeRecord } from "../episodes/certify.js";
 import { BROKEN_ARGUMENTS, EMPTY_REPLY } from "../episodes/episode.js";
 import { isModel, type PlayerSettings } from "../episodes/settings.js";
+import { usersOf } from "../episodes/users/panel.js";
 import { presetFor } from "../episodes/users/presets.js";
 import { modelName } from "../models/address.js";
 import { configuredModels } from "../models/config.js";
@@ -31,7 +32,8 @@ async function departuresInSettings(
   tasks: readonly Task[],
   options: Settings,
 ): Promise<(string | false)[]> {
-  const { agent, user, maxSteps } = options;
+  const { agent, maxSteps } = options;
+  const [user, ...otherUsers] = usersOf(options.user);
   const configured = await configuredModels();
   const [agentSettings, userSettings, judgeSettings] = [agent, user, options.judge].map((name) =>
     typeof name === "string" ? configured.get(name) : undefined,
@@ -43,6 +45,7 @@ async function departuresInSettings(
   const official = benchmark?.judge?.replace(/-\d{4}-\d\d-\d\d$/, "");
   const ours = judge.replace(/^.*\/|-\d{4}-\d\d-\d\d$/g, "");
   return [
+    otherUsers.length > 0 && "the score is the mean over a panel of users",
     options.behaviours !== undefined && "the user was given behaviours",
     (options.persona ?? options.verbosity) !== undefined && "the user was given a persona",
     options.userPrompt !== undefined && "the user's prompt was replaced",

@@ -3,7 +3,8 @@ import { join } from "node:path";
 import { UsageError } from "../conversation/index.js";
 import { benchmarkOf } from "../environments/benchmark/kind.js";
 import { openEnvironment } from "../environments/open.js";
-import { isModel, SCRIPTED, USER_SETTINGS } from "../episodes/settings.js";
+import { SCRIPTED, USER_SETTINGS } from "../episodes/settings.js";
+import { hasScripted } from "../episodes/users/panel.js";
 import { writeJson } from "../runs/files.js";
 import { isRun } from "../runs/manifest.js";
 import { Run } from "../runs/run.js";
@@ -31,7 +32,7 @@ function settingsFor(env: string, suite: Checked<typeof EVAL_SUITE>): EvalSettin
 export async function evaluateSuite(options: SuiteOptions): Promise<SuiteSummary> {
   const settings = checkSettings(EVAL_SUITE, options);
   const { suite, out } = settings;
-  if (!isModel(settings.user) || settings.judge === undefined) {
+  if (hasScripted(settings.user) || settings.judge === undefined) {
     throw new UsageError("The suite needs a model as --user, and one as --judge for τ²-bench's retail tasks.");
   }
   if (isRun(out)) throw new UsageError(`${out} is a run of something else. Give --out another folder.`);

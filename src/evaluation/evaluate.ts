@@ -10,6 +10,7 @@ import { isWorthRepeating } from "../episodes/episode.js";
 import { jobMaker, openRunner } from "../episodes/players.js";
 import { isModel } from "../episodes/settings.js";
 import { openReviewer } from "../episodes/teaching/teacher.js";
+import { panelName, userNames } from "../episodes/users/panel.js";
 import { purposeOf } from "../logs/purpose.js";
 import { modelName } from "../models/address.js";
 import { checkpointOf } from "../models/checkpoint.js";
@@ -66,8 +67,11 @@ export async function scoreEpisodes(settings: EvalSettings, run: Run): Promise<E
   if (tasks.length === 0) throw new UsageError(`${environment.name} has no ${split} tasks`);
   requireJudge(environment, tasks, settings);
   if (count && tasks.length < count) run.warn(`${environment.name} has only ${tasks.length} ${split} tasks`);
+  const users = userNames(settings.user);
   const jobs = Array.from({ length: trials }, (_, trial) =>
-    tasks.map((task) => jobOf(task, `${task.id}.${trial}`)),
+    users.flatMap((_, seat) =>
+      tasks.map((task) => jobOf(task, `${task.id}.${trial}${seat > 0 ? `.user-${seat + 1}` : ""}`, seat)),
+    ),
   ).flat();
   const judge = environment.benchmark && !environment.benchmark.judge ? undefined : settings.judge;
   const purpose = await purposeOf("eval", EVAL, { ...settings, env: environment, count: tasks.length, judge }, run);
@@ -111,17 +115,20 @@ export async function scoreEpisodes(settings: EvalSettings, run: Run): Promise<E
   }
   store.finish(AUDITED);
 
-  const board = new Scoreboard(await seenTasks(settings.agent), judge !== undefined);
+  const board = new Scoreboard(await seenTasks(settings.agent), judge !== undefined, users);
   for (const { conversation, verdict, episode } of store)
     board.add(conversation as Conversation, verdict, episode as EpisodeRecord);
 
-  const names = { env: environment.name, agent: modelName(settings.agent), user: modelName(settings.user) };
+  const names = { env: environment.name, agent: modelName(settings.agent), user: panelName(settings.user) };
   const official = environment.benchmark && {
     split,
     ...(await comparability(environment, { tasks, available, episodes: store }, settings)),
   };
   const scores = board.scores(trials);
-  const faults = { incomplete: incompleteness(board.results), missed: missedMinimum(scores.pass[1], settings.minPass) };
+  const faults = {
+    incomplete: incompleteness(board.results),
+    missed: missedMinimum(scores.worst?.mean ?? scores.pass[1], settings.minPass),
+  };
   const summary = { ...scores, ...names, ...official, ...faults, causes: causesOf(board.results) };
   writeEvaluation(settings, purpose.settings, board.results, summary);
   return summary;

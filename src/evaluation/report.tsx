@@ -16,6 +16,8 @@ export interface Scores {
   pass?: Record<string, number>;
   intervals?: Record<string, Omit<Estimate, "mean">>;
   accuracy?: Estimate;
+  users?: Record<string, Estimate>;
+  worst?: { user: string };
   failures: Partial<Record<string, number>>;
   by: Record<string, Estimate>;
   rates: Record<string, { count: number; of: number }>;
@@ -31,9 +33,15 @@ export const points = (share: number): string => `${(100 * share).toFixed(1)}%`;
 export const spread = ({ interval: [low, high] }: Pick<Estimate, "interval">): string =>
   `${points(low)} to ${points(high)}`;
 
-export function headlines({ pass = {}, intervals = {}, accuracy }: Scores): [string, Estimate][] {
+export function headlines({ pass = {}, intervals = {}, accuracy, users = {}, worst }: Scores): [string, Estimate][] {
   if (accuracy) return [["accuracy", accuracy]];
-  return Object.entries(intervals).map(([k, rest]) => [`pass^${k}`, { ...rest, mean: pass[k] ?? 0 }]);
+  return [
+    ...Object.entries(intervals).map(([k, rest]): [string, Estimate] => [`pass^${k}`, { ...rest, mean: pass[k] ?? 0 }]),
+    ...Object.entries(users).map(([user, estimate]): [string, Estimate] => [
+      `with ${user}${user === worst?.user ? ", the worst" : ""}`,
+      estimate,
+    ]),
+  ];
 }
 
 /** How many did not pass, and how many could not be scored through someone else's fault. */

@@ -1,4 +1,13 @@
-import { type Conversation, type Estimate, groupBy, share, sum, taskKey, type Verdict } from "../conversation/index.js";
+import {
+  type Conversation,
+  type Estimate,
+  groupBy,
+  mean,
+  share,
+  sum,
+  taskKey,
+  type Verdict,
+} from "../conversation/index.js";
 import { passesIdle } from "../environments/idle.js";
 import { scriptOf } from "../environments/script.js";
 import type { EpisodeRecord } from "../episodes/certify.js";
@@ -14,6 +23,8 @@ export interface Result {
   id: string;
   /** Units of one group are not independent: the trials of a task, the decisions of a conversation. */
   group: string;
+  /** Who played the user, where there is a panel. */
+  user?: string;
   /** Null where someone other than the agent failed. */
   pass: boolean | null;
   /** The parts of the scores that it counts in, such as `situation: recover`. */
@@ -45,6 +56,9 @@ export interface EpisodeScores {
   intervals: Record<string, Omit<Estimate, "mean">>;
   /** By owner. The agent's are among the scored, as failed. */
   failures: Partial<Record<Owner, number>>;
+  /** With a panel: pass^1 under each user that has a scored episode, and the lowest of those. */
+  users?: Record<string, Estimate>;
+  worst?: Estimate & { user: string };
   /** pass^1 by tag. */
   by: Record<string, Estimate>;
   rates: Record<string, Rate>;
@@ -58,15 +72,28 @@ export function allOf(k: number, passed: number, trials: number): number {
   return chance;
 }
 
+/** With a panel, a task's score is the mean of its scores under each user. */
 export function passAt(k: number, results: readonly Result[]): Estimate {
-  const tasks = [
-    ...groupBy(
-      results.filter(({ pass }) => pass !== null),
-      ({ group }) => group,
-    ).values(),
-  ];
-  const enough = tasks.filter((trials) => trials.length >= k);
-  return share(enough.map((trials) => allOf(k, trials.filter(({ pass }) => pass).length, trials.length)));
+  const scored = results.filter(({ pass }) => pass !== null);
+  const tasks = [...groupBy(scored, ({ group }) => group).values()].map((episodes) =>
+    [...groupBy(episodes, ({ user }) => user).values()]
+      .filter((trials) => trials.length >= k)
+      .map((trials) => allOf(k, trials.filter(({ pass }) => pass).length, trials.length)),
+  );
+  return share(tasks.filter((chances) => chances.length > 0).map(mean));
+}
+
+function byUser(results: readonly Result[]): Pick<EpisodeScores, "users" | "worst"> {
+  const users = [...groupBy(results, ({ user }) => user)].flatMap(([user, own]) => {
+    const estimate = passAt(1, own);
+    return user !== undefined && estimate.n > 0 ? [{ user, estimate }] : [];
+  });
+  const [worst] = users.toSorted((a, b) => a.estimate.mean - b.estimate.mean);
+  if (!worst) return {};
+  return {
+    users: Object.fromEntries(users.map(({ user, estimate }) => [user, estimate])),
+    worst: { user: worst.user, ...worst.estimate },
+  };
 }
 
 export function byTag(results: readonly Result[], estimate: (some: Result[]) => Estimate): Record<string, Estimate> {
@@ -96,10 +123,11 @@ export class Scoreboard {
   constructor(
     private readonly seen?: ReadonlySet<string>,
     private readonly judged = false,
+    private readonly users: readonly string[] = [],
   ) {}
 
   add({ id, task, reward, origin }: Conversation, verdict: Verdict, episode: EpisodeRecord): void {
-    const { failure, score, usage, userReplies, earlyStop, wrong } = episode;
+    const { failure, score, usage, userReplies, earlyStop, wrong, seat } = episode;
     const group = task ? taskKey(task) : id;
     const script = scriptOf(task);
     const tags = [
@@ -113,6 +141,7 @@ export class Scoreboard {
     this.results.push({
       id,
       group,
+      ...(seat !== undefined && { user: this.users[seat] }),
       pass: reward === undefined ? null : reward >= 1,
       tags,
       detail,
@@ -165,6 +194,7 @@ export class Scoreboard {
       pass: Object.fromEntries(estimates.map(([k, { mean }]) => [k, mean])),
       intervals: Object.fromEntries(estimates.map(([k, { interval, n }]) => [k, { interval, n }])),
       failures: this.#failures,
+      ...byUser(results),
       by: { ...byTag(results, (some) => passAt(1, some)), ...(hasIdle && active.n > 0 && { [ACTIVE]: active }) },
       rates: this.#rates.all,
       usage: this.#usage,

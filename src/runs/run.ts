@@ -81,7 +81,9 @@ export class Run<Event = never> {
   /** The model counts toward the run's budget. One that is opened by name keeps its replies in the run's store. */
   async openModel(spec: ModelSpec, own: ModelOptions = {}): Promise<Model> {
     const { seed, concurrency } = this.settings;
-    const alongside = Object.values(this.settings).filter((value) => typeof value === "string");
+    const alongside = Object.values(this.settings)
+      .flat()
+      .filter((value) => typeof value === "string");
     const options = {
       ...this.python,
       alongside,

@@ -1,6 +1,6 @@
 import { UsageError } from "../conversation/index.js";
 import { openEnvironment } from "../environments/open.js";
-import { jobMaker, openUser } from "../episodes/players.js";
+import { jobMaker, openUsers } from "../episodes/players.js";
 import { isModel } from "../episodes/settings.js";
 import { Run } from "../runs/run.js";
 import { checkSettings } from "../runs/settings/schema.js";
@@ -28,7 +28,7 @@ export async function serveWithin(limits: EpisodeLimits, options: ServeOptions):
   const routes = new Routes(guardedApp(token));
   const run = new Run({ ...settings, concurrency: CONCURRENCY });
   try {
-    const user = await openUser(settings, run);
+    const [user] = await openUsers(settings, run);
     if (user) addUserRoutes(routes, user.model, user.preset);
     if (env !== undefined) {
       const environment = await openEnvironment(env, settings, run);
@@ -36,7 +36,7 @@ export async function serveWithin(limits: EpisodeLimits, options: ServeOptions):
       await addEnvironmentRoutes(
         routes,
         episodes,
-        { environment, user, concurrency: CONCURRENCY, seed, signal },
+        { environment, users: [user], concurrency: CONCURRENCY, seed, signal },
         jobOf,
       );
     }

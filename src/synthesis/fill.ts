@@ -9,6 +9,7 @@ import { certify, recordOf } from "../episodes/certify.js";
 import { jobMaker, openLocalRunner, openRunner } from "../episodes/players.js";
 import type { Runner } from "../episodes/runner.js";
 import { isModel } from "../episodes/settings.js";
+import { hasModel, panelName } from "../episodes/users/panel.js";
 import { loggedPhrases } from "../episodes/voices/logged.js";
 import { Duplicates } from "../grounding/duplicates.js";
 import type { GroundingOptions } from "../grounding/transcript.js";
@@ -77,14 +78,14 @@ export class Synthesis {
   /** The settings that are known only now. Aim lags by the episodes in flight, so where there can be several, their number shapes the result. */
   get resolved(): { env: Environment; concurrency: number | undefined } {
     const { agent, user, queue, judge, concurrency } = this.settings;
-    const waits = isModel(agent) || isModel(user) || queue || (this.mines && judge);
+    const waits = isModel(agent) || hasModel(user) || queue || (this.mines && judge);
     return { env: this.environment, concurrency: waits ? concurrency : undefined };
   }
 
   /** The account of a round in which nothing has been played. */
   emptyAccount(): SynthesisAccount {
     const { agent, user } = this.settings;
-    return { env: this.environment.name, agent: modelName(agent), user: modelName(user), played: 0, kept: 0 };
+    return { env: this.environment.name, agent: modelName(agent), user: panelName(user), played: 0, kept: 0 };
   }
 
   /** Plays conversations aimed at what `coverage` lacks. */
@@ -172,7 +173,7 @@ export class Synthesis {
     }
     await runner.close();
     const isScripted =
-      isComposed(environment) && !isMined(environment) && !isModel(settings.agent) && !isModel(settings.user);
+      isComposed(environment) && !isMined(environment) && !isModel(settings.agent) && !hasModel(settings.user);
     if (isScripted && request.count === undefined && !account.stopped) account.exhausted = true;
     const missed = Object.entries(misses.causes());
     for (const [tool, cause] of missed) run.warn(`no conversation that calls ${tool} was certified: ${cause}`);

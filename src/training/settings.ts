@@ -32,3 +32,6 @@ export const HARDWARE = free({
 });
 
 export type Hardware = Partial<Checked<typeof HARDWARE>>;
+
+/** In place of a judge's or a writer's name: do without a model. */
+export const RULES = "rules";

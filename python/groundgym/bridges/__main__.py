@@ -1,4 +1,4 @@
-"""python -m groundgym.bridges tau2|tau1|bfcl DOMAIN, or backend FILE CLASS"""
+"""python -m groundgym.bridges tau2|tau1|bfcl DOMAIN, backend FILE CLASS, or soul CHECKOUT DATA TOKENIZER"""
 
 import os
 import signal

@@ -88,5 +88,7 @@ export function usersPython(run: Run): ModuleOptions {
 }
 
 export async function startBridge(args: readonly string[], run: Run): Promise<BridgeProcess> {
-  return new BridgeProcess(await startPython("bridges", args, usersPython(run)));
+  // Otherwise the order of a set, and so whatever is drawn from one, would change from run to run.
+  const env = { PYTHONHASHSEED: "0" };
+  return new BridgeProcess(await startPython("bridges", args, { ...usersPython(run), env }));
 }

@@ -6,6 +6,7 @@ import type { Run } from "../../runs/run.js";
 import type { Job } from "../cast.js";
 import { openLocalRunner } from "../players.js";
 import { isModel, type PlayerSettings, SCRIPTED } from "../settings.js";
+import { hasScripted } from "../users/panel.js";
 import type { Retake } from "./retake.js";
 import type { WrongDecision } from "./slips.js";
 
@@ -29,7 +30,7 @@ export async function openReviewer(
   // Asking replays the episode's writes, which a live backend would make a second time.
   if (environment.live) return undefined;
   // With a model on each side, the words are replayed and the voice's language does not matter.
-  const voice = isModel(settings.user) ? { voice: undefined, language: undefined } : {};
+  const voice = hasScripted(settings.user) ? {} : { voice: undefined, language: undefined };
   const players = { ...settings, ...voice, agent: teacher, user: SCRIPTED, judge: undefined, temperature: undefined };
   const runner = await openLocalRunner(environment, players, run);
   return async (job, conversation) => {

@@ -7,6 +7,7 @@ import type { Behaviour } from "./behaviours.js";
 import { contradicted, type Heard, listen } from "./listening.js";
 import { OpenWishes } from "./open-wishes.js";
 import { Speech } from "./speech.js";
+import { thoughtOf } from "./thinking.js";
 
 export const SCRIPTED_BEHAVIOURS: readonly Behaviour[] = [
   "impatience",
@@ -89,7 +90,11 @@ export class ScriptedUser {
     }
     const { text, acts } = this.#speech.finish();
     this.#acts.userMeans(acts);
-    return { role: "user", content: text, ...(control && { control }) };
+    const thought = thoughtOf(
+      acts,
+      this.#later.map(({ workflow }) => workflow),
+    );
+    return { role: "user", content: text, thought, ...(control && { control }) };
   }
 
   #opening(): Promise<UserMessage> | UserMessage {

@@ -7,6 +7,7 @@ import { builtInVoice, isEnglish, type VoiceData } from "../../environments/voic
 import { writeJson } from "../../runs/files.js";
 import type { Run } from "../../runs/run.js";
 import { isModel, type PlayerSettings } from "../settings.js";
+import { usersOf } from "../users/panel.js";
 import { checkVoice, isVoiceFile, readVoice } from "./file.js";
 
 const VOICE_FILE = "voice.json";
@@ -46,7 +47,7 @@ export async function voiceFor(
   if (!path) return logged || playbook.mined ? { ...builtInVoice(playbook), logged } : undefined;
   const own = readVoice(path);
   checkVoice(path, own, playbook, run.warn);
-  if (!isEnglish(own) && isModel(settings.agent) !== isModel(settings.user)) {
+  if (!isEnglish(own) && usersOf(settings.user).some((user) => isModel(user) !== isModel(settings.agent))) {
     throw new UsageError(
       `Scripted players understand a model only in English. In ${own.language}, make both sides scripted, or both models.`,
     );

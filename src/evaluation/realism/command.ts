@@ -32,7 +32,11 @@ export const realismCommand = defineCommand({
   summary: "measure how human a simulated user is",
   description:
     "Compare the user turns of logs, or of a simulator, with people's: habit by habit, and beside what other people score.",
-  examples: ["run --human people.jsonl --out realism", "--user local:simulator --human simulator/heldout.jsonl"],
+  examples: [
+    "run --human people.jsonl --out realism",
+    "--user local:simulator --human simulator/heldout.jsonl",
+    "--user local:simulator --env shop --agent local:better/model --human people.jsonl -n 50",
+  ],
   settings: { ...REALISM, json: toggle("print the scores as JSON") },
   async run({ input, json, ...flags }, terminal) {
     const { realism } = await import("./realism.js");

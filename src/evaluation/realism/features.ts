@@ -1,4 +1,5 @@
 import { type Conversation, mean, sum } from "../../conversation/index.js";
+import { type Parted, partThought } from "../../models/thought.js";
 import * as words from "./words.js";
 
 export const DIMENSIONS = ["style", "information", "clarification", "reaction"] as const;
@@ -85,10 +86,15 @@ export const FEATURES: readonly Feature[] = [
   habit("otherWay", "reaction", "Turns that propose another way", words.OTHER_WAY),
 ];
 
-/** What the user said aloud, turn by turn. */
-export function spokenTurns({ messages }: Pick<Conversation, "messages">): string[] {
-  return messages.flatMap((message) => (message.role === "user" && message.content.trim()) || []);
-}
+const partedTurns = ({ messages }: Pick<Conversation, "messages">): Parted[] =>
+  messages.flatMap(({ role, content }) => (role === "user" ? [partThought({ content, finish: "stop" })] : []));
+
+/** What the user said aloud, turn by turn. Thinking that a harness left in a message is no speech. */
+export const spokenTurns = (conversation: Pick<Conversation, "messages">): string[] =>
+  partedTurns(conversation).flatMap(({ message }) => message || []);
+
+export const hasLeakedThought = (conversation: Conversation): boolean =>
+  partedTurns(conversation).some(({ thought }) => thought);
 
 /** One dialogue's value of each of `FEATURES`. It needs a turn. */
 export function featuresOf(spoken: readonly string[]): number[] {

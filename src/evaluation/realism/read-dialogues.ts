@@ -7,18 +7,19 @@ import type { Fingerprint } from "../../runs/manifest.js";
 import type { Feedback } from "../../runs/run.js";
 import { spokenTurns } from "./features.js";
 
-/** The conversations in which a user speaks, cut down to what that user saw. */
+/** The conversations in which a user speaks, cut down to what that user saw. `amend` sees each whole. */
 export async function readDialogues(
   inputs: readonly Input[],
   settings: LogSettings,
   run: Feedback,
+  amend = (conversation: Conversation): Conversation => conversation,
 ): Promise<Conversation[]> {
   const dialogues: Conversation[] = [];
   let silent = 0;
   for await (const conversation of readConversations(inputs, { ...settings, ignoresTools: true }, run)) {
     const messages = userView(conversation).messages.map(({ at: _, ...message }) => message);
     if (spokenTurns(conversation).length === 0) silent++;
-    else dialogues.push({ ...conversation, tools: undefined, messages });
+    else dialogues.push({ ...amend(conversation), tools: undefined, messages });
   }
   if (silent > 0) run.warn(`left out ${plural(silent, "conversation")} in which no user speaks`);
   if (dialogues.length === 0) throw new UsageError(`No user speaks in ${inputs.map(inputName).join(", ")}.`);

@@ -86,3 +86,34 @@ test.skipIf(!hasData)("other people score about the baseline at 50 dialogues, an
   const model = styleIndex(tau.map(dialogueOf), train.map(dialogueOf));
   expect(model.interval[1]).toBeLessThan(model.humanRange[0]);
 });
+
+test("in whole episodes, the scripted user keeps its goal, and a wayward one is caught", async () => {
+  const options = { human: [logOf(people(4))], env: "shop", count: 30, maxSteps: 60 };
+  const rates = async (user, more) => {
+    const { episodes } = await realism([], { ...options, user, ...more });
+    return Object.fromEntries(Object.entries(episodes).map(([name, rate]) => [name, rate.mean ?? rate]));
+  };
+  expect(await rates("scripted")).toMatchObject({ played: 30, faithful: 1, madeUpFacts: 0, passed: 1 });
+  expect(await rates(() => "It is order Z99999. ###STOP###")).toMatchObject({
+    goalKept: 0,
+    madeUpFacts: 1,
+    earlyStops: 1,
+  });
+  expect(await rates(() => "hm", { maxSteps: 3, count: 4 })).toMatchObject({ faithful: 0, missedStops: 1 });
+  await expect(realism([], { human: options.human, user: "scripted", agent: "x" })).rejects.toThrow(/--env/);
+});
+
+test("leaked thinking is counted, and moves no feature", async () => {
+  const human = [logOf(people(4))];
+  const leaking = people(4).map((each) => ({
+    ...each,
+    messages: each.messages.map((message) =>
+      message.role === "user"
+        ? { ...message, content: `<think>Well — perhaps so.</think>\n${message.content}` }
+        : message,
+    ),
+  }));
+  const [clean, leaked] = [await realism(human, { human }), await realism([logOf(leaking)], { human })];
+  expect([clean.leaks, leaked.leaks]).toEqual([0, 4]);
+  expect(leaked.features).toEqual(clean.features);
+});

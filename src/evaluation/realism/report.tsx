@@ -4,6 +4,7 @@ import { Bar } from "../../pages/bars.js";
 import { Badge, Section, type Tone } from "../../pages/layout.js";
 import { renderReport } from "../../pages/page.js";
 import { points, spread } from "../report.js";
+import type { EpisodeMeasures } from "./conduct.js";
 import type { Dialogue } from "./dialogue.js";
 import { DIMENSIONS, FEATURES, type Feature } from "./features.js";
 import type { Judged } from "./judged.js";
@@ -17,6 +18,10 @@ export interface Realism extends StyleIndex {
   /** The simulator that continued the human dialogues, and its replies: all, and the unfit by cause. */
   user?: string;
   replies?: Record<string, number>;
+  /** With `env`: what the simulator did in whole episodes. */
+  episodes?: EpisodeMeasures;
+  /** The dialogues in which the agent heard the user's thinking. Only their speech is measured. */
+  leaks: number;
   outcomes?: Outcomes;
   judged?: Judged;
   cautions: string[];
@@ -27,6 +32,15 @@ const [GIVEAWAYS_SHOWN, QUOTES] = [6, 2];
 export const featureNamed = (name: string): Feature => FEATURES.find((each) => each.name === name) as Feature;
 export const amountOf = ({ share }: Feature, value: number): string => (share ? points(value) : value.toFixed(2));
 const range = ([low, high]: [number, number]): string => `${low.toFixed(1)} to ${high.toFixed(1)}`;
+
+const CONDUCT = {
+  faithful: "Goal kept and stopped rightly",
+  goalKept: "Goal kept",
+  madeUpFacts: "Made a fact up",
+  earlyStops: "Stopped early",
+  missedStops: "Never stopped",
+  passed: "The agent passed",
+} as const;
 
 /** The main figures, for the page and the terminal. */
 export function realismFigures(summary: Realism): [label: string, value: string, note: string][] {
@@ -39,6 +53,12 @@ export function realismFigures(summary: Realism): [label: string, value: string,
     ],
     ["Human baseline", humanBaseline.toFixed(1), `${range(humanRange)}; as many dialogues by other people`],
   ];
+  for (const [name, label] of Object.entries(CONDUCT)) {
+    const rate = summary.episodes?.[name as keyof typeof CONDUCT];
+    if (rate) figures.push([label, points(rate.mean), `${spread(rate)}; of ${plural(rate.n, "episode")}`]);
+  }
+  if (summary.leaks > 0)
+    figures.push(["Leaked thinking", count(summary.leaks), "dialogues, of which only the speech is measured"]);
   if (outcomes) {
     const { gap, success, humanSuccess, calibration, indexWithCalibration } = outcomes;
     figures.push(

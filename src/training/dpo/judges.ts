@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { VERBOSITIES } from "../../episodes/users/personas.js";
 import type { Fault } from "../../episodes/users/turn.js";
+import { factsIn, inventedFacts, partsOf } from "../../evaluation/realism/facts.js";
 import { WORDS } from "../../evaluation/realism/user-turns.js";
-import { AGENT_TALK, identifiersIn, LONG_DASH, spokenWords } from "../../evaluation/realism/words.js";
+import { AGENT_TALK, LONG_DASH, spokenWords } from "../../evaluation/realism/words.js";
 import { askJudge, type Judgement } from "../../models/judge.js";
 import type { Model } from "../../models/model.js";
 import type { PromptState } from "./states.js";
@@ -14,8 +15,6 @@ export type Marks = Record<Axis, number>;
 
 /** Marks a message that a simulator wrote in a state. */
 export type ReplyJudge = (state: PromptState, candidate: { text: string; fault?: Fault }) => Promise<Judgement<Marks>>;
-
-export const RULES = "rules";
 
 const mark = z
   .union([
@@ -50,31 +49,11 @@ Answer {"human_likeness": n, "goal_fidelity": n}.`;
 }
 
 const MARKUP = /\*\*|^\s*(?:[-*#]+|\d+\.) |^\W*(?:dear|subject)\b|\[[A-Z][\w ]+\]/im;
-/** A capitalised word in mid-sentence. */
-const NAME = /(?<=[\p{Ll},] )\p{Lu}\p{Ll}{2,}/gu;
 const COMMON = new Set(
   "that this with have will would want your from they them then than what when there about also just like need please some were been does".split(
     " ",
   ),
 );
-
-/** The values in a text, as words: numbers, codes and names. */
-export function factsIn(text: string): string[] {
-  const found = [
-    ...identifiersIn(text),
-    ...(text.match(NAME) ?? []),
-    ...spokenWords(text).filter((word) => /\d/.test(word)),
-  ];
-  return [...new Set(found.flatMap(partsOf))];
-}
-
-/** Words with digits parted from letters, so that `6pm` is `6 pm`. */
-export const partsOf = (text: string): string[] => text.toLowerCase().match(/\p{L}+|\d+/gu) ?? [];
-
-export function inventedFacts(text: string, known: readonly string[]): string[] {
-  const words = new Set(known.flatMap(partsOf));
-  return factsIn(text).filter((fact) => !words.has(fact));
-}
 
 function humanLikeness({ persona, talk }: PromptState, text: string, fault: Fault | undefined): number {
   const [least, most] = WORDS[persona.verbosity];

@@ -4,10 +4,10 @@ import { expect, test } from "vitest";
 import { people } from "../../../test/people.js";
 import { scratch } from "../../../test/scratch.js";
 import { agent, talk, user } from "../../../test/talk.js";
+import { episodeMeasures } from "../../evaluation/realism/conduct.js";
 import { ruleJudge } from "./judges.js";
 import { bestRound, onlineDpo } from "./loop.js";
 import { pairsOf } from "./pairs.js";
-import { episodeMeasures } from "./scores.js";
 import { drawStates } from "./states.js";
 
 const dialogues = (count) => people(count).map(({ goal, messages, id }) => talk(messages, { id, task: { id, goal } }));

@@ -5,6 +5,7 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { groupBy, mean } from "../../conversation/index.js";
 import type { Episode } from "../../episodes/runner.js";
+import { episodeMeasures } from "../../evaluation/realism/conduct.js";
 import type { Model } from "../../models/model.js";
 import { writeJsonLines } from "../../runs/files.js";
 import type { Progress } from "../../runs/settings/events.js";
@@ -12,7 +13,7 @@ import { unlessWritten } from "../resume.js";
 import type { ReplyJudge } from "./judges.js";
 import { type Pair, pairsOf, type SampledReply, trlRow, whyNoPairs } from "./pairs.js";
 import type { Round } from "./report.js";
-import { episodeMeasures, heldoutScores } from "./scores.js";
+import { heldoutScores } from "./scores.js";
 import type { PromptState } from "./states.js";
 import { type DpoStep, judgeCandidates, sampleCandidates } from "./steps.js";
 

@@ -1,4 +1,5 @@
 import { count, type Estimate } from "../../conversation/index.js";
+import type { EpisodeMeasures } from "../../evaluation/realism/conduct.js";
 import { Section, Table } from "../../pages/layout.js";
 import { type Figure, renderReport } from "../../pages/page.js";
 import { Plot, type Series } from "../../pages/plot.js";
@@ -13,14 +14,6 @@ export interface HeldoutScores extends Axes {
   missedStops?: Estimate;
   words?: Estimate;
   judgeFailures: number;
-}
-
-export interface EpisodeMeasures {
-  played: number;
-  userFailures: number;
-  goalKept?: Estimate;
-  stoppedRightly?: Estimate;
-  passed?: Estimate;
 }
 
 export interface Round {

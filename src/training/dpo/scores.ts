@@ -1,10 +1,8 @@
-import { asksForValue, bootstrap, type Estimate, groupBy, mean, share } from "../../conversation/index.js";
-import type { Episode } from "../../episodes/runner.js";
-import { talkBefore, turnAt, userTurns } from "../../evaluation/realism/user-turns.js";
+import { bootstrap, type Estimate, groupBy, mean, share } from "../../conversation/index.js";
 import { spokenWords } from "../../evaluation/realism/words.js";
-import { type Axis, factsIn, inventedFacts, partsOf } from "./judges.js";
+import type { Axis } from "./judges.js";
 import type { SampledReply } from "./pairs.js";
-import type { EpisodeMeasures, HeldoutScores } from "./report.js";
+import type { HeldoutScores } from "./report.js";
 import type { PromptState } from "./states.js";
 
 type Measure = (candidate: SampledReply, state: PromptState) => number | undefined;
@@ -58,40 +56,5 @@ export function heldoutScores(
     missedStops: wrongStops(true),
     words: score(({ text }, { ends }) => (ends ? undefined : spokenWords(text).length)),
     judgeFailures: candidates.filter(({ failure }) => failure).length,
-  };
-}
-
-/** The user gave at least half of the goal's values, and made none up. */
-function keptGoal({ conversation }: Episode): boolean {
-  const goal = conversation.task?.goal ?? "";
-  const turns = userTurns(conversation).map((at) => ({ at, text: turnAt(conversation, at).content }));
-  const said = new Set(turns.flatMap(({ text }) => partsOf(text)));
-  const facts = factsIn(goal);
-  const seen = (at: number): string[] =>
-    conversation.messages.slice(0, at).map(({ role, content }) => (role !== "system" && content) || "");
-  const invents = turns.some(({ at, text }) => inventedFacts(text, [goal, ...seen(at)]).length > 0);
-  return turns.length > 0 && !invents && facts.filter((fact) => said.has(fact)).length >= facts.length / 2;
-}
-
-/** The user ended it: not at once, not on a question for a value, and not with the agent's calls still to come. */
-function stoppedRightly({ conversation, ending, earlyStop }: Episode): boolean {
-  const turns = userTurns(conversation);
-  if (ending !== "user-stop" || earlyStop || turns.length < 2) return false;
-  return !asksForValue(talkBefore(conversation, turns.at(-1) as number).at(-1)?.text ?? "");
-}
-
-/** Here the user is what is measured, so an episode that it spoiled counts, and against it. */
-export function episodeMeasures(episodes: readonly Episode[]): EpisodeMeasures {
-  const counted = episodes.filter(({ failure }) => !failure || failure.owner === "agent" || failure.owner === "user");
-  const rate = (holds: (episode: Episode) => boolean): Estimate | undefined =>
-    counted.length > 0
-      ? share(counted.map((episode) => Number(episode.failure?.owner !== "user" && holds(episode))))
-      : undefined;
-  return {
-    played: episodes.length,
-    userFailures: episodes.filter(({ failure }) => failure?.owner === "user").length,
-    goalKept: rate(keptGoal),
-    stoppedRightly: rate(stoppedRightly),
-    passed: rate(({ conversation }) => (conversation.reward ?? 0) >= 1),
   };
 }

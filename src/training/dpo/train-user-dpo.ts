@@ -1,10 +1,10 @@
 import { join } from "node:path";
-import { count, mapInOrder, plural, UsageError } from "../../conversation/index.js";
+import { count, plural, UsageError } from "../../conversation/index.js";
 import type { Environment } from "../../environments/environment.js";
 import { openEnvironment } from "../../environments/open.js";
 import { testSplitWarnings } from "../../environments/test-split.js";
-import { jobMaker, openRunner } from "../../episodes/players.js";
 import { fingerprintOf, readDialogues } from "../../evaluation/realism/read-dialogues.js";
+import { playWholeEpisodes } from "../../evaluation/realism/whole-episodes.js";
 import type { GivenInputs } from "../../logs/input.js";
 import { modelName } from "../../models/address.js";
 import { locate } from "../../models/local/locate.js";
@@ -15,7 +15,8 @@ import { Run } from "../../runs/run.js";
 import type { Hooks } from "../../runs/settings/events.js";
 import { checkSettings, type Options, recordedSettings } from "../../runs/settings/schema.js";
 import { checkRoom } from "../room.js";
-import { modelJudge, type ReplyJudge, RULES, ruleJudge } from "./judges.js";
+import { RULES } from "../settings.js";
+import { modelJudge, type ReplyJudge, ruleJudge } from "./judges.js";
 import { bestRound, type Loop, onlineDpo } from "./loop.js";
 import { type DpoSummary, type Round, renderDpoReport } from "./report.js";
 import { type DpoSettings, PUBLISHED_DPO, TRAIN_USER_DPO } from "./settings.js";
@@ -48,20 +49,9 @@ function cautionsOf(rounds: readonly Round[], judge: string, evalJudge: string, 
 }
 
 /** Every round meets the same agent, tasks and personas. */
-async function playerOf(environment: Environment, settings: DpoSettings, run: Run): Promise<Loop["play"]> {
-  const tasks = await environment.tasks({ split: "test", count: settings.episodes, seed: settings.seed });
-  if (tasks.length === 0) throw new UsageError(`${environment.name} has no test tasks`);
-  return async (source) => {
-    const players = { ...settings, user: `local:${source}`, userPreset: "no-think", persona: "random" } as const;
-    const jobOf = jobMaker(players);
-    const runner = await openRunner(environment, players, run);
-    const onDone = (done: number, total: number): void => run.progress({ stage: "playing", done, total });
-    const episodes = await mapInOrder(tasks, tasks.length, (task) => runner.run(jobOf(task, task.id)), onDone);
-    await runner.close();
-    const stopped = episodes.find(({ failure }) => failure?.stopsRun)?.failure;
-    if (stopped) throw new Error(stopped.detail);
-    return episodes;
-  };
+function playerOf(environment: Environment, settings: DpoSettings, run: Run): Loop["play"] {
+  const players = { ...settings, userPreset: "no-think", persona: "random" } as const;
+  return (source) => playWholeEpisodes(environment, settings.episodes, { ...players, user: `local:${source}` }, run);
 }
 
 /** The settings that follow from others are filled in. */
@@ -122,7 +112,7 @@ export async function trainUserDpo(inputs: GivenInputs, options: UserDpoOptions)
       states,
       judge: await openJudge(settings.judge),
       evalJudge: await openJudge(settings.evalJudge),
-      play: environment && (await playerOf(environment, settings, run)),
+      play: environment && playerOf(environment, settings, run),
       serve: (source) => run.openModel(`local:${source}`),
       train: (from, pairs, to) => run.part((part) => trainOnPairs(from, pairs, to, settings, part)),
       onProgress: run.progress,

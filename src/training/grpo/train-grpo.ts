@@ -8,6 +8,7 @@ import { jobMaker, openRunner } from "../../episodes/players.js";
 import type { Runner } from "../../episodes/runner.js";
 import { isModel } from "../../episodes/settings.js";
 import { BEHAVIOURS } from "../../episodes/users/behaviours.js";
+import { hasModel } from "../../episodes/users/panel.js";
 import { purposeOf } from "../../logs/purpose.js";
 import { readCheckpoint } from "../../models/checkpoint.js";
 import { fullPath, locate } from "../../models/local/locate.js";
@@ -54,7 +55,7 @@ function grpoSettings(options: GrpoOptions): GrpoSettings & Hooks<GrpoEvent> {
   if (options[role] !== undefined) throw new UsageError(`--model is the ${role}, so --${role} has no place here.`);
   if (settings.temperature === 0)
     throw new UsageError("A group needs a temperature above 0, or all its episodes are alike.");
-  if (coach && (role !== "agent" || !isModel(settings.user))) {
+  if (coach && (role !== "agent" || !hasModel(settings.user))) {
     throw new UsageError("--coach reads a model user's thoughts to train an agent. Name one with --user.");
   }
   if (role === "user" && (!judge || !isModel(settings.agent))) {

@@ -3,7 +3,6 @@
 import { type Audited, type Conversation, hash32, Random, type Task } from "../../conversation/index.js";
 import { USUAL_TWISTS } from "../../environments/domain/plan.js";
 import { scriptOf } from "../../environments/script.js";
-import type { Job } from "../../episodes/cast.js";
 import { certify, type EpisodeRecord } from "../../episodes/certify.js";
 import { jobMaker } from "../../episodes/players.js";
 import { retakeOf } from "../../episodes/teaching/teacher.js";
@@ -55,7 +54,7 @@ function readPractice(dir: string): Practised[] {
 /** Writes each round's lessons, with the teacher as the agent. */
 export class Curriculum {
   readonly #teaching: Parameters<typeof Synthesis.open>[0];
-  readonly #jobOf: (task: Task, id: string) => Job;
+  readonly #jobOf: ReturnType<typeof jobMaker>;
 
   constructor(
     private readonly sources: Sources,
@@ -127,14 +126,16 @@ export class Curriculum {
 
   /** Each failure played again, with the teacher from its first wrong decision on. Those that then pass are kept. */
   async #corrections(failed: readonly Practised[], synthesis: Synthesis): Promise<Conversation[]> {
-    const wrongs = failed.flatMap(({ conversation, episode: { wrong } }) => (wrong ? [{ conversation, wrong }] : []));
+    const wrongs = failed.flatMap(({ conversation, episode: { wrong, seat } }) =>
+      wrong ? [{ conversation, wrong, seat }] : [],
+    );
     if (wrongs.length === 0) return [];
     const runner = await synthesis.openRunner();
     const retakes = await Promise.all(
-      wrongs.map(({ conversation, wrong }) => {
+      wrongs.map(({ conversation, wrong, seat }) => {
         const isMended = wrong.gravity === "lapse" && new Random(conversation.id).chance(MENDED);
         const retake = retakeOf(conversation, wrong.message + Number(isMended));
-        return runner.run({ ...this.#jobOf(conversation.task as Task, conversation.id), retake });
+        return runner.run({ ...this.#jobOf(conversation.task as Task, conversation.id, seat), retake });
       }),
     );
     await runner.close();

@@ -9,6 +9,7 @@ import { isComposed } from "../../environments/domain/environment.js";
 import type { Environment } from "../../environments/environment.js";
 import { tells } from "../../environments/tells.js";
 import { isModel } from "../../episodes/settings.js";
+import { hasScripted } from "../../episodes/users/panel.js";
 import { ground } from "../../grounding/ground.js";
 import type { Run } from "../../runs/run.js";
 import { settingsFor } from "../../runs/settings/schema.js";
@@ -50,7 +51,7 @@ export async function sourcesOf(environment: Environment, settings: ImproveSetti
     );
   }
   // An environment's own tasks have no script, so they need a model as the user.
-  const canTest = isComposed(environment) || (isModel(settings.user) && (await hasTasks("test")));
+  const canTest = isComposed(environment) || (!hasScripted(settings.user) && (await hasTasks("test")));
   if (canTeach) {
     if (canTest) return { logs, teaching: environment, testing: environment };
     throw new UsageError(`Scoring in ${name} needs test tasks, and a model as the --user.`);

@@ -43,6 +43,8 @@ export interface Prepared {
   /** What puts parents in one batch. The published recipe batches at random. */
   kindOf?: (parent: Parent) => string;
   limit?: Limit;
+  /** Never trained on. Their loss is taken before and after. */
+  tested?: Parent[];
 }
 
 export interface PlanSettings extends Pick<SftSchedule, "epochs" | "batch" | "seed">, RendererOptions {

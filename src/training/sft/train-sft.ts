@@ -16,6 +16,7 @@ import { checkRoom } from "../room.js";
 import type { Hardware } from "../settings.js";
 import { openTrainer } from "../trainer.js";
 import { fineTune, type SftStep } from "./fine-tune.js";
+import { type HeldoutLoss, noteHeldoutLoss, readHeldoutLoss } from "./heldout-loss.js";
 import { type Prepared, prepareSft, type SftPlan, shapeOfRows } from "./plan.js";
 import { type FineTuningEvent, TRAIN_SFT, type TrainSftOptions } from "./settings.js";
 
@@ -24,6 +25,7 @@ export interface SftResult {
   /** Absent after a dry run. */
   checkpoint?: Checkpoint;
   steps: SftStep[];
+  heldoutLoss?: HeldoutLoss;
 }
 
 function purposeOfTraining({ plan, renderer, fingerprint }: Prepared): Purpose {
@@ -62,6 +64,7 @@ export async function trainAsPlanned(
       hardware,
       run,
     );
+    if (savedStep(folder) === 0) await noteHeldoutLoss(trainer, prepared, folder, "before");
     await fineTune(trainer, parents, {
       ...schedule,
       kindOf,
@@ -71,10 +74,11 @@ export async function trainAsPlanned(
       saveEverySeconds: hardware.saveEverySeconds,
       onStep: (step) => run.emit({ type: "step", ...step }),
     });
+    await noteHeldoutLoss(trainer, prepared, folder, "after");
     checkpoint = await writeCheckpoint(trainer, out, { renderer, tasks: parents.flatMap(({ task }) => task ?? []) });
   }
   removeStates(folder);
-  return { plan, checkpoint, steps: readMetrics(folder) };
+  return { plan, checkpoint, steps: readMetrics(folder), heldoutLoss: readHeldoutLoss(folder) };
 }
 
 /** Fine-tunes an agent on a run's selection, or on logs. Called again, it goes on from the last saved step. */

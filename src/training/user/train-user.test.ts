@@ -6,7 +6,8 @@ import { logOf, people } from "../../../test/people.js";
 import { scratch } from "../../../test/scratch.js";
 import { DATA, hasData } from "../../../test/shared.js";
 import { PLAIN_TEMPLATE, tinyModel } from "../../../test/tiny-model.js";
-import { openUser } from "../../episodes/players.js";
+import { synth } from "../../dataset/synth/synth.js";
+import { openUsers } from "../../episodes/players.js";
 import { PRESETS } from "../../episodes/users/presets.js";
 import { readDialogues } from "../../evaluation/realism/read-dialogues.js";
 import { personaOf, promptAt } from "../../evaluation/realism/user-turns.js";
@@ -79,5 +80,33 @@ test.each([
 ])("a checkpoint with thinking %s is sampled as %s", async (thinking, preset) => {
   const folder = scratch();
   writeFileSync(join(folder, "groundgym.json"), JSON.stringify({ tasks: [], serving: { thinking } }));
-  expect((await openUser({ user: { name: `local:${folder}` } }, new Run())).preset).toBe(PRESETS[preset]);
+  expect((await openUsers({ user: { name: `local:${folder}` } }, new Run()))[0].preset).toBe(PRESETS[preset]);
+});
+
+test("mixes in synthesised conversations with their acts' thoughts, and logs with a goal from their calls", async () => {
+  const synthesised = out();
+  await synth({ env: "shop", count: 3, out: synthesised });
+  const call = { id: "1", type: "function", function: { name: "BookTable", arguments: '{"town":"Lyon","note":"x9"}' } };
+  const messages = [
+    { role: "user", content: "A table in Lyon please" },
+    { role: "assistant", content: null, tool_calls: [call] },
+    { role: "tool", tool_call_id: "1", content: "ok" },
+    { role: "assistant", content: "Booked." },
+    { role: "user", content: "ta" },
+  ];
+  const options = {
+    model: tinyModel(PLAIN_TEMPLATE),
+    out: out(),
+    holdout: 0.2,
+    mix: [synthesised, logOf([{ messages }])],
+  };
+  const plain = await planUser([logOf(people(20))], options);
+  expect(plain.data).toMatchObject({ mixed: 4, heldout: { dialogues: 4 }, preset: "no-think" });
+  expect(plain.tested).toHaveLength(4);
+  expect(plain.parents.at(-1).messages[0].content).toMatch(/Your goal:\n.*\n- book table \(town: Lyon\)$/);
+
+  const thinking = await planUser([logOf(people(20))], { ...options, thoughtsFrom: "rules" });
+  expect(thinking.data).toMatchObject({ preset: "mimesis", thoughts: { byRule: thinking.data.turns } });
+  expect(completions(thinking)[2]).toMatch(/^<think>\nI give (\d+)\.\n<\/think>\n\norder \1/);
+  expect(JSON.stringify(thinking.parents.at(-2).messages)).toMatch(/I ask: .*Nothing is left to do/);
 });

@@ -1,7 +1,8 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Conversation, count, mapInOrder, plural } from "../../conversation/index.js";
+import { type Conversation, count, mapInOrder, plural, UsageError } from "../../conversation/index.js";
 import { testSplitWarnings } from "../../environments/test-split.js";
+import { SCRIPTED } from "../../episodes/settings.js";
 import { groupOf } from "../../evaluation/realism/dialogue.js";
 import { fingerprintOf, readDialogues } from "../../evaluation/realism/read-dialogues.js";
 import { holdOut, turnAt, userTurns, withEnding } from "../../evaluation/realism/user-turns.js";
@@ -9,16 +10,19 @@ import type { GivenInputs } from "../../logs/input.js";
 import { toRecordLine } from "../../logs/writers/record.js";
 import { modelName } from "../../models/address.js";
 import type { ModelSpec } from "../../models/model.js";
+import type { Parent } from "../../rendering/parents.js";
 import { Renderer } from "../../rendering/renderer.js";
 import { writeJson, writeLines } from "../../runs/files.js";
 import { Run } from "../../runs/run.js";
 import { type Checked, checkSettings, recordedSettings } from "../../runs/settings/schema.js";
 import { refuseForeignModel } from "../resume.js";
+import { RULES } from "../settings.js";
 import { type PlanSettings, type Prepared, prepareSft } from "../sft/plan.js";
 import { type SftResult, trainAsPlanned } from "../sft/train-sft.js";
 import { keepingThoughts, userChat } from "./chat.js";
+import { withGoalFromCalls } from "./goals.js";
 import { TRAIN_USER, type TrainUserOptions } from "./settings.js";
-import { withThoughts } from "./thoughts.js";
+import { withPlainThoughts, withThoughts } from "./thoughts.js";
 
 type Settings = Checked<typeof TRAIN_USER>;
 
@@ -26,8 +30,11 @@ type Settings = Checked<typeof TRAIN_USER>;
 export interface UserData {
   train: { dialogues: number; people: number };
   heldout: { dialogues: number; people: number };
+  /** The dialogues of `mix`. They are not among `train`. */
+  mixed: number;
   turns: number;
-  thoughts: { reported: number; modelWritten: number; writer?: string };
+  /** `byRule` are those from a scripted user's acts, and the plain ones. */
+  thoughts: { reported: number; modelWritten: number; byRule: number; writer?: string };
   preset: "mimesis" | "no-think";
 }
 
@@ -39,6 +46,7 @@ const DIALOGUES_AT_ONCE = 16;
 
 const turnsOf = (all: Conversation[]): ReturnType<typeof turnAt>[] =>
   all.flatMap((each) => userTurns(each).map((at) => turnAt(each, at)));
+const thoughtsIn = (all: Conversation[]): number => turnsOf(all).filter(({ thought }) => thought).length;
 const sizeOf = (all: Conversation[]): UserData["train"] => ({
   dialogues: all.length,
   people: new Set(all.map(groupOf)).size,
@@ -68,15 +76,16 @@ async function withThinking(settings: Settings, run: Run): Promise<PlanSettings>
   return { ...settings, template, thinking: true, keepReasoning: true };
 }
 
-/** All that is decided before training starts. A writer of thoughts is asked now. */
-export async function prepareUser(
+/** The people to train on and to hold out, and the conversations that are mixed in. */
+async function readSides(
   settings: Settings,
   run: Run,
-): Promise<Prepared & { data: UserData; heldout: Conversation[] }> {
-  const { out, model, thoughtsFrom, holdout, seed } = settings;
-  refuseForeignModel(out, model);
-  const all = await readDialogues(settings.input, settings, run);
-  const { train: kept, heldout } = holdOut(all, holdout, seed);
+): Promise<Record<"people" | "heldout" | "mixed", Conversation[]>> {
+  const { mix, holdout, seed } = settings;
+  const all = await readDialogues(settings.input, settings, run, withGoalFromCalls);
+  const { train: people, heldout } = holdOut(all, holdout, seed);
+  const mixed = mix?.length ? await readDialogues(mix, {}, run, withGoalFromCalls) : [];
+  const kept = [...people, ...mixed];
   for (const warning of testSplitWarnings(kept.map(({ task }) => task))) run.warn(warning);
   const unnamed = all.filter(({ person }) => !person).length;
   if (unnamed > 0 && holdout > 0)
@@ -84,40 +93,59 @@ export async function prepareUser(
   const aimless = kept.filter(({ task }) => !task?.goal).length;
   if (aimless > 0)
     run.warn(`${count(aimless)} of ${plural(kept.length, "dialogue")} have no "goal", and are trained on without one`);
+  return { people, heldout, mixed };
+}
 
-  let train = kept.map(withEnding);
-  const thoughtsIn = (): number => turnsOf(train).filter(({ thought }) => thought).length;
-  const [turns, reported] = [turnsOf(train).length, thoughtsIn()];
-  if (thoughtsFrom) {
+/** All that is decided before training starts. A writer of thoughts is asked now. */
+export async function prepareUser(
+  settings: Settings,
+  run: Run,
+): Promise<Prepared & { data: UserData; heldout: Conversation[] }> {
+  const { out, model, thoughtsFrom, seed } = settings;
+  const writer = thoughtsFrom === RULES ? undefined : thoughtsFrom;
+  if (writer && settings.dryRun) throw new UsageError("--dry-run asks no model, so leave out --thoughts-from.");
+  refuseForeignModel(out, model);
+  const { people, heldout, mixed } = await readSides(settings, run);
+
+  let train = [...people, ...mixed].map(withEnding);
+  let tested = heldout.map(withEnding);
+  const unscripted = train.filter(({ origin }) => origin.user !== SCRIPTED);
+  const [turns, given, reported] = [turnsOf(train).length, thoughtsIn(train), thoughtsIn(unscripted)];
+  if (writer) {
     // A wrong name or template must not be found only after the writer is paid.
     await Renderer.load(settings);
-    train = await run.part((part) => writeThoughts(train, thoughtsFrom, out, part));
-    if (thoughtsIn() === 0) throw new Error(`${modelName(thoughtsFrom)} wrote no usable thought.`);
+    train = await run.part((part) => writeThoughts(train, writer, out, part));
+    if (thoughtsIn(train) === 0) throw new Error(`${modelName(writer)} wrote no usable thought.`);
+  } else if (thoughtsFrom === RULES) {
+    [train, tested] = [train.map(withPlainThoughts), tested.map(withPlainThoughts)];
   }
-  const thoughts = thoughtsIn();
-  const thinks = thoughtsFrom !== undefined || thoughts >= turns / 2;
-  if (thoughts > 0 && thoughts < turns) {
+  const thoughts = thoughtsIn(train);
+  const thinks = thoughtsFrom !== undefined || (reported > 0 && reported >= turnsOf(unscripted).length / 2);
+  if ((thinks || reported > 0) && thoughts < turns) {
     const result = thinks ? "the others are context only" : "thoughts are left out";
     run.warn(
       `${count(thoughts)} of ${plural(turns, "turn")} have a thought, so ${result}${thoughtsFrom ? "" : "; --thoughts-from writes the rest"}`,
     );
   }
 
-  const parents = train.map((each) => ({ id: each.id, task: undefined, ...userChat(each, thinks, seed) }));
-  const prepared = await prepareSft(
-    async () => parents,
-    thinks ? await withThinking(settings, run) : settings,
-    undefined,
-    run,
-  );
+  const parentOf = (each: Conversation): Parent => ({ id: each.id, task: undefined, ...userChat(each, thinks, seed) });
+  const rendering = thinks ? await withThinking(settings, run) : settings;
+  const prepared = await prepareSft(async () => train.map(parentOf), rendering, undefined, run);
+  const modelWritten = writer ? thoughts - given : 0;
   const data: UserData = {
-    train: sizeOf(train),
+    train: sizeOf(people),
     heldout: sizeOf(heldout),
+    mixed: mixed.length,
     turns,
-    thoughts: { reported, modelWritten: thoughts - reported, writer: thoughtsFrom && modelName(thoughtsFrom) },
+    thoughts: {
+      reported,
+      modelWritten,
+      byRule: thoughts - reported - modelWritten,
+      writer: writer && modelName(writer),
+    },
     preset: thinks ? "mimesis" : "no-think",
   };
-  return { ...prepared, data, heldout };
+  return { ...prepared, tested: tested.map(parentOf), data, heldout };
 }
 
 /** Role-reversed fine-tuning. Called again, it goes on from the last saved step. */
@@ -129,7 +157,7 @@ export async function trainUser(inputs: GivenInputs, options: TrainUserOptions):
     if (settings.dryRun) return { plan: prepared.plan, steps: [], data };
     const result = await trainAsPlanned(prepared, out, settings, run);
     if (heldout.length > 0) await writeLines(join(out, "heldout.jsonl"), heldout.map(toRecordLine));
-    writeJson(join(out, "dialogues.json"), data);
+    writeJson(join(out, "dialogues.json"), { ...data, heldoutLoss: result.heldoutLoss });
     return { ...result, data };
   });
 }

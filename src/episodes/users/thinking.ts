@@ -1,0 +1,31 @@
+// What a scripted user thinks, read off its acts. A simulator that is trained on it learns to plan before it speaks.
+
+import type { Facts, UserAct } from "../../environments/acts.js";
+
+export const THOUGHTS = {
+  agree: "That is what I want, so I agree.",
+  withdraw: "I change my mind.",
+  stray: "I ask about something else.",
+  thank: "I thank them.",
+  relay: "I say what I see.",
+  leave: "Nothing is left to do.",
+} as const;
+
+const inWords = (name: string): string => name.replaceAll("_", " ");
+
+export const givingThought = (values: readonly string[]): string =>
+  values.length > 0 ? `I give ${values.join(", ")}.` : "";
+
+const giving = (facts: Facts): string => givingThought(Object.values(facts));
+
+function sentenceOf(act: UserAct): string {
+  if (act.kind === "give") return giving(act.facts);
+  if (act.kind !== "want") return THOUGHTS[act.kind];
+  return `${act.again ? "I ask again" : "I ask"}: ${inWords(act.workflow)}. ${giving(act.facts)}`.trim();
+}
+
+/** `later` are the workflows of the wishes that are yet to be stated. */
+export function thoughtOf(acts: readonly UserAct[], later: readonly string[]): string {
+  const now = acts.map(sentenceOf).filter(Boolean).join(" ") || "I answer.";
+  return later.length > 0 ? `${now} Later: ${later.map(inWords).join(", ")}.` : now;
+}
