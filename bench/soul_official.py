@@ -28,8 +28,28 @@ def row_of(number):
     talk = [{"role": role, "content": f"{story} ({role})"} for role in ["user", "assistant"] * 2]
     people = [{"name": name, "description": story, "motivation": "to find the key"} for name in ["Baker", "Brother"]]
     names = [person["name"] for person in people]
-    texts = """story context scenario input_text prompt_text prompt raw_prompt persona completion anchor_post demographic profile_text
-        current_context intent problem task_description QuestionText MisconceptionName agent1_goal agent2_goal""".split()
+    texts = [
+        "story",
+        "context",
+        "scenario",
+        "input_text",
+        "prompt_text",
+        "prompt",
+        "raw_prompt",
+        "persona",
+        "completion",
+        "anchor_post",
+        "demographic",
+        "profile_text",
+        "current_context",
+        "intent",
+        "problem",
+        "task_description",
+        "QuestionText",
+        "MisconceptionName",
+        "agent1_goal",
+        "agent2_goal",
+    ]
     return {
         **dict.fromkeys(texts, story),
         **dict.fromkeys(["question", "complete_question"], "Where will she look?"),
