@@ -59,6 +59,27 @@ def test_batched_and_cached_sampling_is_the_models_own(tmp_path, capacity):
     assert next_turn.cached_tokens == (capacity or 744)
 
 
+@pytest.mark.parametrize("temperature", [0, 0.3, 1])
+def test_guessing_ahead_changes_no_token_and_saves_passes(tmp_path, monkeypatch, temperature):
+    model = saved(tmp_path, 0)
+
+    def sampled(engine, seed):
+        job, passes = Job(list(range(20)), 60, seed=seed, temperature=temperature, stops=[[7, 7]]), 0
+        engine.add(job)
+        while engine.busy():
+            engine.step()
+            passes += 1
+        assert_sampled_from(model, job)
+        return job.completion, passes
+
+    engine = TorchEngine(str(tmp_path), 2048)
+    guessing = [sampled(engine, seed) for seed in (0, 0, 1, 2)]
+    monkeypatch.setattr("groundgym.server.torch_engine.guess", lambda *_: [])
+    plain = [sampled(engine, seed) for seed in (0, 0, 1, 2)]
+    assert [tokens for tokens, _ in guessing] == [tokens for tokens, _ in plain]
+    assert guessing[1][1] < plain[1][1] / 2
+
+
 def test_a_sliding_window_is_served_by_the_models_own_attention(tmp_path):
     model = saved(tmp_path, 0, MistralConfig(**SIZES, **HEADS, sliding_window=16))
     for job in run(TorchEngine(str(tmp_path), 2048), jobs_sharing(520)[1:3]):

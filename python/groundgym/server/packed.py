@@ -21,6 +21,8 @@ class Span:
     start: int
     #: [layer, key or value, head, token, channel]
     memory: Tensor
+    #: How many of its last tokens need logits.
+    wanted: int = 1
     mask: Tensor | None = None
 
 
@@ -37,14 +39,14 @@ def attend(
         held = span.memory[module.layer_idx, :, :, : span.start + count]
         held[:, :, span.start :] = fresh[:, :, at : at + count]
         asked = query[:, :, at : at + count]
-        if count == 1:
+        if count == span.wanted:
             # Heads that share keys go as rows of one query, so the keys are read once.
             grouped = asked.reshape(1, key.shape[1], -1, channels)
-            seen = scaled_dot_product_attention(grouped, held[:1], held[1:], scale=scale)
-            output[0, at] = seen.reshape(heads, channels)
+            hidden = None if span.mask is None else span.mask.repeat(heads // key.shape[1], 1)
+            seen = scaled_dot_product_attention(grouped, held[:1], held[1:], hidden, scale=scale)
         else:
             seen = scaled_dot_product_attention(asked, held[:1], held[1:], span.mask, scale=scale, enable_gqa=True)
-            output[:, at : at + count] = seen.transpose(1, 2)
+        output[0, at : at + count] = seen.reshape(heads, count, channels).transpose(0, 1)
         at += count
     return output, None
 
@@ -53,17 +55,19 @@ AttentionInterface.register(NAME, attend)
 
 
 def packed_logits(model: Any, spans: list[Span]) -> Tensor:
-    """The logits after each span's last token. Fills in the spans' memories."""
+    """The logits after each span's wanted tokens. Fills in the spans' memories."""
     device = model.device
     for span in spans:
         if (count := len(span.tokens)) > 1:
             span.mask = torch.full((count, span.start + count), -torch.inf, dtype=model.dtype, device=device)
             span.mask.triu_(span.start + 1)
     positions = [span.start + offset for span in spans for offset in range(len(span.tokens))]
+    ends = accumulate(len(span.tokens) for span in spans)
+    wanted = [at for span, end in zip(spans, ends, strict=True) for at in range(end - span.wanted, end)]
     logits: Tensor = model(
         input_ids=torch.tensor([[token for span in spans for token in span.tokens]], device=device),
         position_ids=torch.tensor([positions], device=device),
-        logits_to_keep=torch.tensor(list(accumulate(len(span.tokens) for span in spans)), device=device) - 1,
+        logits_to_keep=torch.tensor(wanted, device=device),
         use_cache=False,
         spans=spans,
     ).logits

@@ -11,12 +11,16 @@ from transformers.utils.logging import disable_progress_bar
 
 from groundgym.pretrained import config_of, cpu_is_fast_in_bf16, is_adapter, load_model
 from groundgym.server.engine import Job
+from groundgym.server.guesses import CONTEXTS, Guesses, guess
 from groundgym.server.packed import Span, cache_name, packed_logits, switch_to_packed
 from groundgym.server.prefix_cache import BLOCK, PrefixCache, block_names
 
 MAX_SEQUENCES = 32
 TOKENS_PER_STEP = 512
 GROWTH = 128
+MOST_GUESSED = 6
+#: Guesses come from this much of the end of a prompt, where the values to copy are.
+RECENT_TOKENS = 1024
 #: For the prefix cache, and as much again for running sequences.
 CPU_BYTES = 2 * 2**30
 GPU_SHARE_OF_FREE = 0.15
@@ -32,9 +36,33 @@ class Sequence:
     memory: Tensor = field(default_factory=lambda: torch.empty(0))
     #: The model's own cache, where its attention cannot be packed.
     native: Any = None
+    own: Guesses = field(default_factory=Guesses)
+    #: How many tokens to guess next time. It follows how many were right.
+    to_guess: int = 2
 
-    def pending(self, limit: int) -> list[int]:
-        return self.job.completion[-1:] or self.job.prompt[self.computed : self.computed + limit]
+    def pending(self, limit: int, earlier: Guesses | None) -> list[int]:
+        """The next part of the prompt; or the last token, and guesses at those after it."""
+        job = self.job
+        if not job.completion:
+            return job.prompt[self.computed : self.computed + limit]
+        most = min(self.to_guess, job.max_tokens - len(job.completion) - 1)
+        recent = (job.prompt[-CONTEXTS[0] :] + job.completion)[-CONTEXTS[0] :]
+        return job.completion[-1:] + (guess(recent, [self.own, earlier], most) if earlier else [])
+
+    def advance(self, tokens: list[int], logits: Tensor) -> None:
+        """Samples after each token as if it were the last, for as long as the guesses prove right."""
+        job = self.job
+        guessed = tokens[len(tokens) - len(logits) + 1 :]
+        self.computed += len(tokens) - len(guessed)
+        if self.computed < len(job.prompt):
+            return
+        for right, row in enumerate(logits):
+            token = sample(row, job, self.random)
+            job.append(token, float(row[token] - row.logsumexp(0)))
+            if job.finish or guessed[right : right + 1] != [token]:
+                break
+            self.computed += 1
+        self.to_guess = min(right + 2, MOST_GUESSED)
 
 
 def sample(logits: Tensor, job: Job, random: torch.Generator) -> int:
@@ -56,6 +84,7 @@ class TorchEngine:
         self.context = context
         self.waiting: deque[Sequence] = deque()
         self.running: list[Sequence] = []
+        self.replies = Guesses()
         self.reload(source)
 
     def reload(self, path: str) -> None:
@@ -101,18 +130,17 @@ class TorchEngine:
         work = []
         left = TOKENS_PER_STEP
         for sequence in self.running:
-            if tokens := sequence.pending(max(left, 0)):
+            if tokens := sequence.pending(max(left, 0), self.replies if self.shape else None):
                 work.append((sequence, tokens))
                 left -= len(tokens)
         for (sequence, tokens), logits in zip(work, self._forward(work), strict=True):
             job = sequence.job
-            sequence.computed += len(tokens)
-            if sequence.computed < len(job.prompt):
-                continue
-            token = sample(logits, job, sequence.random)
-            job.append(token, float(logits[token] - logits.logsumexp(0)))
-            if len(job.completion) == 1 or job.finish:
+            was_reading = not job.completion
+            sequence.advance(tokens, logits)
+            if job.completion and (was_reading or job.finish):
                 self.cache.keep(job.prompt + job.completion[:-1], sequence.memory)
+            if job.finish:
+                self.replies.learn(job.completion)
         self.running = [sequence for sequence in self.running if not sequence.job.finish]
 
     def _admit(self) -> None:
@@ -124,6 +152,7 @@ class TorchEngine:
                 if self.shape:
                     self._reserve(sequence, len(sequence.job.prompt))
                     sequence.computed = sequence.job.cached_tokens = self.cache.restore(sequence.names, sequence.memory)
+                    sequence.own.learn(sequence.job.prompt[-RECENT_TOKENS:])
                 self.running.append(sequence)
             self.waiting.popleft()
 
@@ -148,18 +177,22 @@ class TorchEngine:
         if old.numel():
             sequence.memory[..., : old.shape[-2], :] = old
 
-    def _forward(self, work: list[tuple[Sequence, list[int]]]) -> Tensor:
+    def _forward(self, work: list[tuple[Sequence, list[int]]]) -> tuple[Tensor, ...]:
+        """For each sequence, the logits after its last certain token and after each guess."""
         if not work:
-            return torch.empty(0)
+            return ()
         if self.shape:
             for sequence, tokens in work:
                 self._reserve(sequence, sequence.computed + len(tokens))
-            spans = [Span(tokens, sequence.computed, sequence.memory) for sequence, tokens in work]
-            return packed_logits(self.model, spans).float().cpu()
+            spans = [
+                Span(tokens, sequence.computed, sequence.memory, len(tokens) if sequence.job.completion else 1)
+                for sequence, tokens in work
+            ]
+            return torch.split(packed_logits(self.model, spans).float().cpu(), [span.wanted for span in spans])
         [(sequence, tokens)] = work
         ids = torch.tensor([tokens], device=self.model.device)
         name = cache_name(self.model)
         output = self.model(input_ids=ids, use_cache=True, logits_to_keep=1, **{name: sequence.native})
         sequence.native = output[name]
         logits: Tensor = output.logits[:, -1]
-        return logits.float().cpu()
+        return (logits.float().cpu(),)
