@@ -51,7 +51,7 @@ export interface Cast {
   /** In place of that: an agent that runs its own loop. */
   deployed?: { name: string; playerFor(session: Session): Agent };
   /** By seat. The scripted user is undefined. */
-  users: (ModelUser | undefined)[];
+  users?: (ModelUser | undefined)[];
   /** What scripted players speak with, in place of the built-in phrases and the domain's. */
   voice?: Voice;
   /** Reads what a score leaves to a judge. A benchmark has its own. */
@@ -112,7 +112,7 @@ export function userOf(
   onReply?: ModelUserOptions["onReply"],
 ): User {
   const { environment, seed, signal } = cast;
-  const user = cast.users[job.seat ?? 0];
+  const user = cast.users?.[job.seat ?? 0];
   const { id, task, behaviour, persona } = job;
   const { userTools, rules } = session;
   const script = scriptIn(voiceOf(cast), task);

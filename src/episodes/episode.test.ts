@@ -32,7 +32,7 @@ const run = (agent, user, preset = "mimesis", within = environment) =>
   localRunner({
     environment: within,
     agent: { model: agent },
-    user: { model: user, preset: PRESETS[preset] },
+    users: [{ model: user, preset: PRESETS[preset] }],
     concurrency: 1,
     seed: 0,
   }).run({ id: "e", task });

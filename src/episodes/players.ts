@@ -10,7 +10,7 @@ import { checkpointOf } from "../models/checkpoint.js";
 import type { Model, ModelSpec } from "../models/model.js";
 import type { ModelOptions } from "../models/options.js";
 import type { Run } from "../runs/run.js";
-import type { Cast, Job } from "./cast.js";
+import type { Cast, Job, ModelUser } from "./cast.js";
 import { isDeployed } from "./deployed/turn.js";
 import { localRunner, type Runner } from "./runner.js";
 import { DEFAULT_CONCURRENCY, isModel, type PlayerSettings, readUserPrompt } from "./settings.js";
@@ -61,8 +61,8 @@ function inTraining(side: "agent" | "user", settings: PlayerSettings): ModelOpti
 }
 
 /** Each user of the panel, where that is a model. */
-export async function openUsers(settings: PlayerSettings, run: Run): Promise<Cast["users"]> {
-  const users: Cast["users"] = [];
+export async function openUsers(settings: PlayerSettings, run: Run): Promise<(ModelUser | undefined)[]> {
+  const users: (ModelUser | undefined)[] = [];
   for (const user of usersOf(settings.user)) {
     const template = templateOf(settings);
     const model = isModel(user) ? await run.openModel(user, inTraining("user", settings)) : undefined;

@@ -62,7 +62,7 @@ async function play(job: Job, cast: Cast, warn: (message: string) => void): Prom
     userReplies.all++;
     if (fault) userReplies[fault] = (userReplies[fault] ?? 0) + 1;
   };
-  const userModel = cast.users[seat ?? 0]?.model;
+  const userModel = cast.users?.[seat ?? 0]?.model;
   const acts = new Acts();
   const retaking = job.retake && new Retaking(job.retake, acts, scriptOf(task));
   const judge = cast.judge && withUsage(cast.judge);
@@ -126,11 +126,11 @@ export function localRunner(cast: Cast): Runner {
   async function run(job: Job): Promise<Episode> {
     const { weights, tokensOf = "agent" } = job;
     if (weights !== undefined && weights !== served.weights)
-      served = { weights, loaded: (tokensOf === "agent" ? cast.agent : cast.users[0])?.model.reload?.(weights) };
+      served = { weights, loaded: (tokensOf === "agent" ? cast.agent : cast.users?.[0])?.model.reload?.(weights) };
     await served.loaded;
     return play(job, cast, warn);
   }
   return limitedRunner(cast.concurrency, run, () =>
-    Promise.all([cast.agent, ...cast.users].map((player) => player?.model.close())),
+    Promise.all([cast.agent, ...(cast.users ?? [])].map((player) => player?.model.close())),
   );
 }

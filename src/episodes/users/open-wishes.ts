@@ -6,6 +6,9 @@ import type { ScriptWish } from "../../environments/script.js";
 import { tells } from "../../environments/tells.js";
 import { sentencesOf, stemsOf } from "../../environments/wording.js";
 
+/** A promise, or the wish said back. */
+const CLAIMS_NOTHING = /\bI can\b(?!')|\byou(?:'d| would) like\b|\byou want to\b|\bis about\b/i;
+
 const isSpokenOf = ({ stems }: ScriptWish, text: string): boolean =>
   stemsOf(text).some((stem) => stems?.includes(stem) ?? true);
 
@@ -84,8 +87,7 @@ export class OpenWishes {
         );
         if (wish) refused.add(wish);
       }
-      // "I can cancel it" promises, and claims nothing.
-      if (/\bI can\b(?!')/.test(sentence)) continue;
+      if (CLAIMS_NOTHING.test(sentence)) continue;
       for (const wish of this.#waiting()) if (isSpokenOf(wish, sentence)) this.#addressed.add(wish);
     }
   }

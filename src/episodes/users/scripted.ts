@@ -123,7 +123,7 @@ export class ScriptedUser {
     if (isFirst) {
       speech.introduce();
       this.#manner("false-premise");
-      if (!this.#behaviour) this.#maybe("user.aside", 0.2);
+      if (!this.#behaviour && speech.style !== "rambling") this.#maybe("user.aside", 0.2);
     }
     return this.#send();
   }

@@ -22,7 +22,7 @@ export async function sampleOf(environment: ComposedEnvironment, count: number, 
   const voice = new Voice({ ...builtInVoice(composer.playbook), lines: {} }, (wording, values) => {
     sample.lines.set(wording, { values, times: (sample.lines.get(wording)?.times ?? 0) + 1 });
   });
-  const runner = localRunner({ environment, voice, users: [], concurrency: 1, seed: 0, signal });
+  const runner = localRunner({ environment, voice, concurrency: 1, seed: 0, signal });
   await mapInOrder(await composer.draw("train", count, 0), 1, async (task) => {
     const { conversation } = await runner.run({ id: task.id, task });
     sample.played.push({ conversation, script: scriptOf(task) as Script });

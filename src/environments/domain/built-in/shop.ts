@@ -8,6 +8,10 @@ import { FEE, isReturnable, itemIn, itemsOf, orderOf, ordersOf, returnFacts, see
 const order_id = z.string();
 const sku = z.string();
 
+// The agent names the wish, and later the rule for it. Otherwise a small student first commits to a wish many turns on.
+const about = (topic: string): string => `(This|So this|I see, this|Okay, this) is about ${topic}.`;
+const rule = (topic: string, status: string): string => `For ${topic}, the order (must|has to) be ${status}.`;
+
 export default defineDomain({
   name: "shop",
   policy: `You are the support agent of an online shop. Find the customer by email first.
@@ -151,6 +155,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
       ...WISHES.track,
       cases: itemsOf,
       async serve(agent) {
+        agent.explain(about("tracking an order"));
         const { order_id, status } = await agent.call("get_order", { order_id: await agent.need("order") });
         return `Order ${order_id} is( currently|) ${agent.tell(status)}.`;
       },
@@ -160,6 +165,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
       cases: ({ products }) =>
         Object.entries(products).flatMap(([item, kinds]) => kinds.map(({ colour }) => ({ item, colour }))),
       async serve(agent) {
+        agent.explain(about("our stock"));
         const name = await agent.need("item");
         const colour = await agent.need("colour");
         const { stock = 0 } = (await agent.call("get_product", { name })).find((kind) => kind.colour === colour) ?? {};
@@ -170,7 +176,9 @@ Say what you are about to change, and do it only after a yes. Never give a disco
       ...WISHES.cancel,
       cases: (state, email) => itemsOf(state, email).filter(({ order }) => state.orders[order]?.status !== "cancelled"),
       async serve(agent) {
+        agent.explain(about("a cancellation"));
         const { order_id, status } = await agent.call("get_order", { order_id: await agent.need("order") });
+        agent.explain(rule("a cancellation", "placed"));
         agent.explain(`Order ${order_id} is ${status}.`);
         if (status !== "placed") agent.refuse("cancel it (now|any more|at this stage)");
         await agent.confirm(`cancel order ${order_id}`);
@@ -182,6 +190,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
       ...WISHES.cancel_all,
       cases: (state, email) => (ordersOf(state, email).length > 1 ? [{}] : []),
       async serve(agent, { orders }) {
+        agent.explain(about("cancelling all open orders"));
         const all = await agent.callEach(
           "get_order",
           orders.map((order_id) => ({ order_id })),
@@ -202,7 +211,9 @@ Say what you are about to change, and do it only after a yes. Never give a disco
       cases: (state, email, random) =>
         itemsOf(state, email).flatMap((each) => times(2, () => ({ ...each, address: streetAddress(random) }))),
       async serve(agent) {
+        agent.explain(about("a change of address"));
         const { order_id, status } = await agent.call("get_order", { order_id: await agent.need("order") });
+        agent.explain(rule("a change of address", "placed"));
         agent.explain(`Order ${order_id} is ${status}.`);
         if (status !== "placed") agent.refuse("change its address (now|any more|at this stage)");
         const address = await agent.need("address");
@@ -218,8 +229,10 @@ Say what you are about to change, and do it only after a yes. Never give a disco
           [2, 3, random.int(4, 5), random.int(6, 9)].map((quantity) => ({ ...each, quantity })),
         ),
       async serve(agent) {
+        agent.explain(about("a change of quantity"));
         const order = await agent.call("get_order", { order_id: await agent.need("order") });
         const { order_id, status } = order;
+        agent.explain(rule("a change of quantity", "placed"));
         agent.explain(`Order ${order_id} is ${status}.`);
         if (status !== "placed") agent.refuse("change its quantities (now|any more|at this stage)");
         const { sku, name } = itemIn(order, await agent.need("item"));
@@ -235,7 +248,9 @@ Say what you are about to change, and do it only after a yes. Never give a disco
       ...WISHES.refund,
       cases: itemsOf,
       async serve(agent) {
+        agent.explain(about("a refund"));
         const order = await agent.call("get_order", { order_id: await agent.need("order") });
+        agent.explain(rule("a refund", "delivered"));
         agent.explain(returnFacts(order));
         if (!isReturnable(order)) agent.refuse("(give|make) a refund for it");
         const { sku, name, price } = itemIn(order, await agent.need("item"));
@@ -256,7 +271,9 @@ Say what you are about to change, and do it only after a yes. Never give a disco
           );
         }),
       async serve(agent) {
+        agent.explain(about("an exchange"));
         const order = await agent.call("get_order", { order_id: await agent.need("order") });
+        agent.explain(rule("an exchange", "delivered"));
         agent.explain(returnFacts(order));
         if (!isReturnable(order)) agent.refuse("(make|arrange) an exchange for it");
         const { sku, name } = itemIn(order, await agent.need("item"));
@@ -273,6 +290,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
       ...WISHES.complain,
       cases: () => [{}],
       async serve(agent) {
+        agent.explain(about("a complaint"));
         await agent.call("transfer_to_human", {});
         return "I'm sorry (about that|to hear that). I have transferred you to (a colleague|a member of our team).";
       },
@@ -280,7 +298,10 @@ Say what you are about to change, and do it only after a yes. Never give a disco
     discount: {
       ...WISHES.discount,
       cases: () => [{}],
-      serve: async (agent) => agent.refuse("(give|offer) discounts"),
+      async serve(agent) {
+        agent.explain(about("a discount"));
+        return agent.refuse("(give|offer) discounts");
+      },
     },
   },
 });
