@@ -16,7 +16,18 @@ function setUpPython() {
     (existsSync(python) || passes(windows ? "python" : "python3", ["-m", "venv", ".venv"])) &&
     // uv installs PyTorch several times as fast as pip.
     passes(python, ["-m", "pip", "install", "--quiet", "uv"]) &&
-    passes(python, ["-m", "uv", "pip", "install", "--quiet", "-r", "python/pyproject.toml", "--extra", "dev"]);
+    passes(python, [
+      "-m",
+      "uv",
+      "pip",
+      "install",
+      "--quiet",
+      "--compile-bytecode",
+      "-r",
+      "python/pyproject.toml",
+      "--extra",
+      "dev",
+    ]);
   if (!ready) {
     console.error("Cannot set up .venv. Install Python 3.10 or newer, or name one with GROUNDGYM_PYTHON.");
     process.exit(1);

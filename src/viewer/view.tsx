@@ -71,6 +71,7 @@ export function viewerApp(runs: readonly ViewedRun[]): Hono {
       }),
     );
   }
+  app.get("/client.js", (context) => context.redirect("/client/main.js"));
   app.get("/", (context) => context.redirect("/runs/0"));
   app.get("/runs/:run", (context) => {
     const run = runOf(context);

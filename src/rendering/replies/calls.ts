@@ -35,6 +35,9 @@ function typesOf(schema: unknown): unknown[] {
 
 /** Where a template writes text and numbers alike, only the schema tells `10001` from `"10001"`. */
 export function bareValue(text: string, key: string, tool: Tool | undefined): string {
+  // A template that writes calls as XML marks text that holds XML's own signs.
+  const marked = /^<!\[CDATA\[(.*)\]\]>$/s.exec(text)?.[1];
+  if (marked !== undefined) return JSON.stringify(marked);
   const schema = tryParse(tool?.parameters ?? "");
   const types = typesOf(isObject(schema) && isObject(schema.properties) ? schema.properties[key] : undefined);
   const literal = literalAt(text, 0);
