@@ -31,7 +31,7 @@ a { color: var(--info); text-decoration: none } a:hover { text-decoration: under
 header, section { display: grid; grid-template-columns: minmax(0, 1fr); gap: .8rem }
 section { margin-top: 3rem; scroll-margin-top: 1rem }
 section > h3 { margin-top: .6rem }
-nav { display: flex; flex-wrap: wrap; gap: .3rem 1.4rem }
+nav { display: flex; flex-wrap: wrap; gap: .3rem 1.4rem } header + nav { margin-top: 1rem }
 .brand { color: var(--good); font-weight: 700 }
 .lead { margin-top: -.5rem; max-width: 52rem }
 .lead, .faint { color: var(--faint) }
@@ -50,7 +50,7 @@ nav { display: flex; flex-wrap: wrap; gap: .3rem 1.4rem }
 .bar-row.versus { grid-template-columns: 6.5rem minmax(0, 1fr) 4rem } .bar-row.versus .bar { order: 0; grid-column: auto }
 .even td { width: 7rem }
 .whisker { fill: var(--info) } .whisker .track { fill: var(--line) }
-.plot svg { display: block; width: 100% } .plot text { fill: var(--faint); font-size: 12px } .plot line { stroke: var(--line) }
+.plot svg { display: block; width: 100%; max-width: 36rem } .plot text { fill: var(--faint); font-size: 12px } .plot line { stroke: var(--line) }
 .plot polyline { fill: none; stroke: var(--tone); stroke-width: 2 } .plot polygon { fill: var(--wash) } .plot circle { fill: var(--tone) }
 .cause, .stack { display: grid; grid-template-columns: minmax(0, 1fr); gap: .45rem } .cause { padding: .8rem 1.25rem }
 .tall { max-height: 24rem; overflow: auto }

@@ -41,11 +41,13 @@ export function framed({ runs, run, tab, title, live }: Frame, body: ComponentCh
       <body class="viewer">
         <nav class="top" aria-label="Runs and pages">
           <span class="brand">groundgym</span>
-          {runs.map((each) => (
-            <a href={each.path} class="run" aria-current={each === run || undefined}>
-              {each.name}
-            </a>
-          ))}
+          <span id="runs">
+            {runs.map((each) => (
+              <a href={each.path} class="run" aria-current={each === run || undefined}>
+                {each.name}
+              </a>
+            ))}
+          </span>
           <span id="tabs">
             {tabsOf(run).map(([name, href]) => (
               <a href={href} aria-current={name === tab ? "page" : undefined}>

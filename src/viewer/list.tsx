@@ -82,7 +82,7 @@ function Row({ run, store, position, filters }: ListProps & { position: number }
         </span>
         <Standing verdict={verdict} place={store.catalogue.placeOf(position)} />
         <span class="faint">
-          <code>{printable(clip(verdict.id, 60))}</code> {targets} of {plural(verdict.decisions.length, "decision")}{" "}
+          <code>{printable(clip(verdict.id, 60))}</code> · {targets} of {plural(verdict.decisions.length, "decision")}{" "}
           grounded
         </span>
         <span class="badges">

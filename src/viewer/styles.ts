@@ -6,7 +6,8 @@ export const VIEWER_STYLES = `${STYLES}
 body.viewer { max-width: 84rem; padding: 0 1.5rem 14rem }
 main, #live { display: grid; grid-template-columns: minmax(0, 1fr); gap: .8rem }
 .top { align-items: center; margin-bottom: 1.2rem; padding: .7rem 0; border-bottom: 1px solid var(--line) }
-#tabs { flex: 1 1 auto; display: flex; flex-wrap: wrap; justify-content: end; gap: .3rem 1.4rem }
+#runs { flex: 1 1 0; min-width: 8rem; display: flex; gap: 1.4rem; overflow-x: auto; white-space: nowrap }
+#tabs { flex: 0 1 auto; display: flex; flex-wrap: wrap; justify-content: end; gap: .3rem 1.4rem }
 [hidden] { display: none !important }
 #alert { position: fixed; z-index: 2; inset: .6rem 1rem auto; max-width: 50rem; margin: auto; border: 1px solid var(--bad); background: var(--card) }
 progress { width: 100%; accent-color: var(--good) }

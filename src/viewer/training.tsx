@@ -4,7 +4,6 @@ import { Badge } from "../pages/layout.js";
 import { Plot } from "../pages/plot.js";
 import type { SampledReply } from "../training/dpo/pairs.js";
 import { GrpoPlots } from "../training/grpo/report.js";
-import type { SftStep } from "../training/sft/fine-tune.js";
 import { type ViewedRun, withQuery } from "./viewed-run.js";
 
 type Said = { role: string; content: string }[];
@@ -16,22 +15,31 @@ interface PairRow {
   reason: string;
 }
 
-const CURVES = { loss: "Loss", gradientNorm: "Gradient norm", learningRate: "Learning rate" } as const;
+const CURVES = { loss: "Loss", gradientNorm: "Gradient norm", learningRate: "Learning rate" };
+const DPO_CURVES = { loss: "Loss", margin: "Margin over the reference", accuracy: "Share of pairs ranked rightly" };
+
+/** The rounds of DPO that have a file of pairs. */
+function roundsOf(run: ViewedRun): number[] {
+  const rounds: number[] = [];
+  while (run.has(`round-${rounds.length + 1}/pairs.jsonl`)) rounds.push(rounds.length + 1);
+  return rounds;
+}
 
 export function Training({ run }: { run: ViewedRun }): VNode {
-  const steps = run.rows<SftStep>("metrics.jsonl");
+  const { command } = run.manifest;
+  const isDpo = command === "train user-dpo";
+  const folders = isDpo ? roundsOf(run).map((round) => `round-${round}/model/training`) : ["."];
+  const steps = folders.flatMap((folder) => run.rows<Record<string, number>>(`${folder}/metrics.jsonl`));
   if (steps.length === 0) return <p class="faint">No step has been taken yet. The curves appear with the first.</p>;
-  if (run.manifest.command === "train grpo") return <GrpoPlots history={run.rows("metrics.jsonl")} />;
+  if (command === "train grpo") return <GrpoPlots history={run.rows("metrics.jsonl")} />;
   return (
     <div class="split">
-      {Object.entries(CURVES).map(([key, title]) => (
+      {Object.entries(isDpo ? DPO_CURVES : CURVES).map(([key, title]) => (
         <Plot
           title={title}
-          xLabel="step"
+          xLabel={isDpo ? "step, over all rounds" : "step"}
           covers={[0]}
-          series={[
-            { label: title, points: steps.map((each) => ({ x: each.step, y: each[key as keyof typeof CURVES] })) },
-          ]}
+          series={[{ label: title, points: steps.map((step, at) => ({ x: at + 1, y: step[key] ?? 0 })) }]}
         />
       ))}
     </div>
@@ -39,8 +47,7 @@ export function Training({ run }: { run: ViewedRun }): VNode {
 }
 
 export function Pairs({ run, round }: { run: ViewedRun; round: number }): VNode {
-  const rounds: number[] = [];
-  while (run.has(`round-${rounds.length + 1}/pairs.jsonl`)) rounds.push(rounds.length + 1);
+  const rounds = roundsOf(run);
   const pairs = run.rows<PairRow>(`round-${round}/pairs.jsonl`);
   const marks = new Map(
     run.rows<SampledReply>(`round-${round}/scores.jsonl`).map((each) => [`${each.state} ${each.text}`, each.marks]),

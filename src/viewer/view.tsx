@@ -61,7 +61,8 @@ export function viewerApp(runs: readonly ViewedRun[]): Hono {
     // The page's script shows the sentence itself, and a stranger's request gets nothing of the run.
     if (status === 403 || !context.req.header("accept")?.includes("text/html"))
       return context.text(error.message, status);
-    const frame = { runs, run: runs[0] as ViewedRun, tab: "", title: "Error" };
+    const asked = runs.find(({ path }) => `${context.req.path}/`.startsWith(`${path}/`));
+    const frame = { runs, run: asked ?? (runs[0] as ViewedRun), tab: "", title: "Error" };
     return context.html(framed(frame, <Notice>That did not work: {error.message}.</Notice>), status);
   });
   for (const script of SCRIPTS) {

@@ -62,7 +62,7 @@ function funnelOf(data: BuildReportData): BarRowProps[] {
       ? `with a decision to learn from; ${count(tally.salvaged)} failed, and are used up to their first wrong decision`
       : "not failed, and with a decision to learn from";
   const steps: [string, string, number, Tone][] = [
-    ["Read", unreadable > 0 ? `${all}; ${count(unreadable)} are unreadable` : all, read, "plain"],
+    ["Read", unreadable > 0 ? `${all}; ${count(unreadable)} could not be read` : all, read, "plain"],
     ["Usable", usableNote, usable, "info"],
     ["Selected", `train.jsonl${overBudget > 0 ? `; ${count(overBudget)} more were not chosen` : ""}`, selected, "good"],
     ["Core", "the selected that first cover each task and motif", core, "good"],

@@ -3,7 +3,7 @@
 
 import { rmSync } from "node:fs";
 import { resolve } from "node:path";
-import { bootstrap, type Estimate, mean, Random, sum, type Task } from "../../conversation/index.js";
+import { bootstrapWithin, type Estimate, mean, Random, sum, type Task } from "../../conversation/index.js";
 import { StepLog, type StepLogOptions } from "../resume.js";
 import type { Trainer } from "../trainer.js";
 import { type Coaching, policyBatch, type Rollout } from "./advantages.js";
@@ -92,7 +92,10 @@ export async function grpo(loop: GrpoLoop): Promise<GrpoStep[]> {
     if (isScored(step.step)) {
       const rollouts = await play(loop.heldOut.map((task) => ({ task, id: `held-out.${task.id}` })));
       step.heldOut = {
-        ...bootstrap(scored(rollouts).map((reward) => [reward])),
+        ...bootstrapWithin(
+          scored(rollouts).map((reward) => [reward]),
+          [0, 1],
+        ),
         rewards: rollouts.map(({ reward }) => reward ?? null),
       };
     }
@@ -141,5 +144,5 @@ export function heldOutGain(history: readonly GrpoStep[]): Estimate | undefined 
     const before = first?.rewards[at] ?? null;
     return after === null || before === null ? [] : [[after - before]];
   });
-  return gains.length > 0 ? bootstrap(gains) : undefined;
+  return gains.length > 0 ? bootstrapWithin(gains, [-1, 1]) : undefined;
 }

@@ -72,3 +72,7 @@ for (const main of all("main[data-follow]")) {
   const again = (): unknown => setTimeout(() => follow(main).then(again, again), FOLLOW_MILLISECONDS);
   again();
 }
+
+// Among many runs, the open one may lie past the edge of their row.
+const [runs, openRun] = all("#runs, #runs [aria-current]");
+if (runs && openRun) runs.scrollLeft = openRun.offsetLeft - runs.offsetLeft;
