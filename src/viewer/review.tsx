@@ -36,7 +36,7 @@ function Card({ run, store, flag }: Omit<Props, "queue"> & { flag: Flag }): VNod
   const example = exampleOf({ conversation, verdict, decision, finding }, CONTEXT);
   const isNew = ({ excerpt }: Turn): boolean => example.turns.every((turn) => turn.excerpt.message !== excerpt.message);
   const turns = [...requestBefore(conversation, message).filter(isNew), ...example.turns];
-  const others = [...decision.findings, ...(decision.doubts ?? [])].filter((each) => each !== finding);
+  const others = [...decision.findings, ...(decision.doubts ?? [])].filter(({ detail }) => detail !== finding.detail);
   const path = `${run.path}/conversations/${position}`;
   return (
     <form method="post" action={path} id={`d${position}-${message}`} class="decision" hidden>
