@@ -18,15 +18,17 @@ const VARIANTS = 10_000;
 
 /**
  * Whether nobody would ask for this after the wishes before it. They are the reason that it is refused, as when an order
- * is cancelled and then redirected; or all are stated at once, and two of them concern one record.
+ * is cancelled and then redirected; or all are stated at once, and two of them concern one record, or one concerns a
+ * record that another is yet to make.
  */
 async function undoesEarlier(customer: Customer, wish: BoundWish, earlier: BoundWish[], plan: Plan): Promise<boolean> {
   const ids = Object.values(wish.facts).filter(isId);
   if (plan.upfront && earlier.some(({ facts }) => Object.values(facts).some((id) => ids.includes(id)))) return true;
   const writes = earlier.flatMap(({ served, dropped }) => (dropped ? [] : served.writes));
-  if (!wish.served.refused || writes.length === 0) return false;
+  if (!(wish.served.refused || plan.upfront) || writes.length === 0) return false;
   const alone = await customer.serve(wish.workflow, wish.facts, customer.identified.world);
-  return !alone.failed && alone.refusal !== wish.served.refusal;
+  if (alone.failed) return plan.upfront;
+  return wish.served.refused && alone.refusal !== wish.served.refusal;
 }
 
 /** The wishes under an outage that lasts, if it stops the last of them before any change and touches no other. */
