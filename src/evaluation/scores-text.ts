@@ -22,7 +22,7 @@ export function scoresText(scores: Scores, out: string): string {
   const estimates = [...heads, ...parts].map(([name, each]) => [
     name,
     points(each.mean),
-    `${spread(each)}, ${count(each.n)} ${env ? "tasks" : "conversations"}`,
+    `${spread(each)}, ${plural(each.n, env ? "task" : "conversation")}`,
   ]);
   const against = benchmarkOf(env ?? "")?.simulatesUser === false ? "" : `, with ${user} as the user`;
   return columns([

@@ -35,7 +35,7 @@ export function wordingsFor(
 }
 
 export const isEnglish = ({ language = "English" }: Pick<VoiceData, "language">): boolean =>
-  /^(?:english|en(?:-\w+)?)$/i.test(language.trim());
+  /\benglish\b|^(?:en(?:[-_]\w+)?)?$/i.test(language.normalize("NFKC").trim());
 
 /** The built-in phrases, with those of a business if there is one. */
 export function builtInVoice(playbook?: Playbook): VoiceData {
