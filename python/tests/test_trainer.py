@@ -109,15 +109,18 @@ def test_the_mask_for_flex_attention_means_the_same_as_the_blocks():
     torch.testing.assert_close(BlockAttention.apply(query, key, value, layout, 0.3), flex)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_attention_by_products_has_the_fused_kernels_result_and_gradient(seed):
+def long_layout(seed):
     draw = random.Random(seed)
     opening = tokens(draw, 100, 400)
     sequences = [opening + tokens(draw, 2, 500) for _ in range(4)]
     rows = [Row.parse({"ids": ids, "targets": [[len(ids) - 1, len(ids)]]}) for ids in sequences]
-    skip = trunk_length(rows) * (seed % 2)
-    layout = Layout(Tree.of(rows, skip), CPU)
-    size = len(layout.tree.ids)
+    return Layout(Tree.of(rows, trunk_length(rows) * (seed % 2)), CPU)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_attention_by_products_has_the_fused_kernels_result_and_gradient(seed):
+    layout = long_layout(seed)
+    size, skip = len(layout.tree.ids), layout.offset
     torch.manual_seed(seed)
     inputs = [torch.randn(1, *shape, 16, requires_grad=True) for shape in [(4, size), *[(2, skip + size)] * 2]]
     ours, fused = (attend(*inputs, layout, 0.3) for attend in (attention_by_products, BlockAttention.apply))
@@ -128,11 +131,7 @@ def test_attention_by_products_has_the_fused_kernels_result_and_gradient(seed):
 
 @pytest.mark.parametrize("seed", range(5))
 def test_the_block_mask_skips_nothing_that_pytorchs_own_would_look_at(seed):
-    draw = random.Random(seed)
-    opening = tokens(draw, 100, 400)
-    sequences = [opening + tokens(draw, 2, 500) for _ in range(4)]
-    rows = [Row.parse({"ids": ids, "targets": [[len(ids) - 1, len(ids)]]}) for ids in sequences]
-    ours = Layout(Tree.of(rows, trunk_length(rows) * (seed % 2)), CPU).block_mask
+    ours = long_layout(seed).block_mask
     theirs = create_block_mask(ours.mask_mod, None, None, *ours.seq_lengths, CPU)
     assert ours.full_kv_num_blocks.sum() > 0
     assert torch.equal(ours.full_kv_indices, theirs.full_kv_indices)

@@ -63,8 +63,8 @@ function inTraining(side: "agent" | "user", settings: PlayerSettings): ModelOpti
 /** Each user of the panel, where that is a model. */
 export async function openUsers(settings: PlayerSettings, run: Run): Promise<(ModelUser | undefined)[]> {
   const users: (ModelUser | undefined)[] = [];
+  const template = templateOf(settings);
   for (const user of usersOf(settings.user)) {
-    const template = templateOf(settings);
     const model = isModel(user) ? await run.openModel(user, inTraining("user", settings)) : undefined;
     users.push(model && { model, preset: PRESETS[settings.userPreset ?? usualPreset(user, model)], template });
   }
