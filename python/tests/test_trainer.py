@@ -11,7 +11,7 @@ import torch
 from torch.nn.attention.flex_attention import create_block_mask, flex_attention
 from transformers import AutoModelForCausalLM
 
-from groundgym.trainer.attention import BRANCHING, BlockAttention, Layout, attention_by_products
+from groundgym.trainer.attention import BRANCHING, BandAttention, BlockAttention, Layout
 from groundgym.trainer.rows import Row, plan, trunk_length
 from groundgym.trainer.tree import Tree
 from tests.trainer_support import (
@@ -118,12 +118,14 @@ def long_layout(seed):
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_attention_by_products_has_the_fused_kernels_result_and_gradient(seed):
+def test_attention_by_products_has_the_fused_kernels_result_and_gradient(seed, monkeypatch):
+    monkeypatch.setattr("groundgym.trainer.attention.MOST_KEYS_KEPT", 400)
     layout = long_layout(seed)
     size, skip = len(layout.tree.ids), layout.offset
     torch.manual_seed(seed)
     inputs = [torch.randn(1, *shape, 16, requires_grad=True) for shape in [(4, size), *[(2, skip + size)] * 2]]
-    ours, fused = (attend(*inputs, layout, 0.3) for attend in (attention_by_products, BlockAttention.apply))
+    ours = BandAttention.apply(inputs[0] * 0.3, *inputs[1:], layout)
+    fused = BlockAttention.apply(*inputs, layout, 0.3)
     torch.testing.assert_close(ours, fused)
     grad = torch.randn_like(fused)
     torch.testing.assert_close(torch.autograd.grad(ours, inputs, grad), torch.autograd.grad(fused, inputs, grad))

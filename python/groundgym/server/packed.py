@@ -10,6 +10,8 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
+from groundgym.products import causal_weights, products_are_faster
+
 NAME = "groundgym_packed"
 
 
@@ -39,7 +41,9 @@ def attend(
         held = span.memory[module.layer_idx, :, :, : span.start + count]
         held[:, :, span.start :] = fresh[:, :, at : at + count]
         asked = query[:, :, at : at + count]
-        if count == span.wanted:
+        if products_are_faster(query):
+            seen = causal_weights(asked[0] * (scale or channels**-0.5), held[0]) @ held[1]
+        elif count == span.wanted:
             # Heads that share keys go as rows of one query, so the keys are read once.
             grouped = asked.reshape(1, key.shape[1], -1, channels)
             hidden = None if span.mask is None else span.mask.repeat(heads // key.shape[1], 1)

@@ -8,14 +8,17 @@ from typing import Any
 import torch
 from torch import Tensor
 from torch.nn.attention.flex_attention import BlockMask, flex_attention
-from torch.utils.checkpoint import checkpoint
 from transformers import AttentionInterface
+
+from groundgym.products import causal_weights, products_are_faster
 
 from .tree import Tree
 
 NAME = "groundgym_tree"
 BLOCK = 128
 BAND = 192
+#: A band that sees more keys than this computes its weights again for the gradient, so that memory stays linear.
+MOST_KEYS_KEPT = 2048
 
 #: Architectures in which tokens meet only in causal attention. Each is tested against its own plain rows.
 BRANCHING = frozenset({"llama", "mistral", "olmo2", "granite", "qwen2", "qwen3", "qwen3_moe", "smollm3"})
@@ -69,14 +72,17 @@ class Layout:
                 yield slice(stop, end), keys, False
 
     @cached_property
-    def bands(self) -> list[tuple[slice, Tensor, Tensor]]:
-        """Runs of queries, each with the keys that any of them sees, and where each of those stops being seen."""
-        size = len(self.tree.ids)
-        ends = torch.cat([torch.full((self.offset,), size), torch.from_numpy(self.tree.ends)])
+    def bands(self) -> list[tuple[slice, list[slice]]]:
+        """Runs of queries on one branch, each with the spans of keys that its last query sees."""
         bands = []
-        for start in range(0, size, BAND):
-            keys = (ends[: self.offset + start + BAND] > start).nonzero()[:, 0]
-            bands.append((slice(start, min(start + BAND, size)), keys, ends[keys]))
+        ancestors = [(slice(0, self.offset), len(self.tree.ids))]
+        for start, stop, end in self.tree.segments():
+            ancestors = [(keys, seen_until) for keys, seen_until in ancestors if seen_until > start]
+            earlier = [keys for keys, _ in ancestors]
+            for first in range(start, stop, BAND):
+                last = min(first + BAND, stop)
+                bands.append((slice(first, last), [*earlier, slice(self.offset + start, self.offset + last)]))
+            ancestors.append((slice(self.offset + start, self.offset + stop), end))
         return bands
 
     @cached_property
@@ -144,24 +150,41 @@ class BlockAttention(torch.autograd.Function):
         return *grads, None, None
 
 
-def attend_to_band(query: Tensor, key: Tensor, value: Tensor, layout: Layout, band: int) -> Tensor:
-    rows, keys, ends = layout.bands[band]
-    at = torch.arange(rows.start, rows.stop)[:, None]
-    hidden = torch.where((keys - layout.offset > at) | (ends <= at), -torch.inf, 0).to(query.dtype)
-    key, value = key[0].index_select(1, keys), value[0].index_select(1, keys)
-    # Heads that share keys go as rows of one product.
-    scores = query.reshape(len(key), -1, query.shape[-1]) @ key.mT
-    weights = (scores.view(-1, *hidden.shape) + hidden).softmax(-1)
-    return (weights.view_as(scores) @ value).view(query.shape)
+def joined(tensor: Tensor, spans: list[slice]) -> Tensor:
+    return torch.cat([tensor[0, :, span] for span in spans], dim=1)
 
 
-def attention_by_products(query: Tensor, key: Tensor, value: Tensor, layout: Layout, scale: float) -> Tensor:
-    """Without AMX, the fused kernel widens bf16 to float32, and plain matrix products are twice as fast."""
-    parts = [
-        checkpoint(attend_to_band, part, key, value, layout, band, use_reentrant=False, preserve_rng_state=False)
-        for band, part in enumerate((query * scale).split(BAND, dim=2))
-    ]
-    return torch.cat(parts, dim=2)
+class BandAttention(torch.autograd.Function):
+    """Plain matrix products on each band. The queries are already scaled."""
+
+    @staticmethod
+    def forward(ctx: Any, query: Tensor, key: Tensor, value: Tensor, layout: Layout) -> Tensor:
+        out = torch.empty_like(query)
+        kept = []
+        for rows, spans in layout.bands:
+            weights = causal_weights(query[0, :, rows], joined(key, spans))
+            out[0, :, rows] = (weights @ joined(value, spans)).view_as(out[0, :, rows])
+            kept.append(weights if weights.shape[-1] <= MOST_KEYS_KEPT and any(ctx.needs_input_grad) else None)
+        ctx.save_for_backward(query, key, value, *kept)
+        ctx.layout = layout
+        return out
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        query, key, value, *kept = ctx.saved_tensors
+        query_grad = torch.empty_like(query)
+        key_grad, value_grad = torch.zeros(2, *key.mT.shape, dtype=torch.promote_types(key.dtype, torch.float32))
+        for (rows, spans), kept_weights in zip(ctx.layout.bands, kept, strict=True):
+            keys = joined(key, spans)
+            weights = causal_weights(query[0, :, rows], keys) if kept_weights is None else kept_weights
+            asked, given = (each[0, :, rows].reshape(len(keys), -1, each.shape[-1]) for each in (query, grad))
+            scores_grad = torch._softmax_backward_data(given @ joined(value, spans).mT, weights, -1, weights.dtype)
+            query_grad[0, :, rows] = (scores_grad @ keys).view_as(query[0, :, rows])
+            # These two are summed transposed, so that only the small factor of each product is turned round.
+            for whole, product in ((key_grad, asked.mT @ scores_grad), (value_grad, given.mT @ weights)):
+                for span, part in zip(spans, product.split([s.stop - s.start for s in spans], -1), strict=True):
+                    whole[0, :, :, span] += part
+        return query_grad, key_grad.mT, value_grad.mT, None
 
 
 @cache
@@ -191,8 +214,8 @@ def tree_attention(
         key, value = torch.cat([trunk_key, key], dim=2), torch.cat([trunk_value, value], dim=2)
     if query.is_cuda:
         out = compiled_flex()(query, key, value, block_mask=tree_layout.block_mask, scale=scaling, enable_gqa=True)
-    elif query.dtype == torch.bfloat16 and not torch.cpu._is_amx_tile_supported():
-        out = attention_by_products(query, key, value, tree_layout, scaling)
+    elif products_are_faster(query):
+        out = BandAttention.apply(query * scaling, key, value, tree_layout)
     else:
         out = BlockAttention.apply(query, key, value, tree_layout, scaling)
     return out.transpose(1, 2), None
