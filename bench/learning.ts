@@ -7,7 +7,8 @@ import { join, resolve } from "node:path";
 
 const [folder = "runs/learning", userModel] = process.argv.slice(2);
 const MAIN = resolve(import.meta.dirname, "../dist/cli/main.js");
-const TRAINING = "--model HuggingFaceTB/SmolLM2-135M-Instruct --template tools --batch 4";
+const TRAINING =
+  "--model HuggingFaceTB/SmolLM2-135M-Instruct --template tools --batch 4 --learning-rate 6e-4 --pass-tokens 8192";
 const PLAYING = "--env shop --max-steps 30 --reply-tokens 160 --concurrency 32";
 const [EQUAL_TOKENS, ALL_TOKENS, TEST_TASKS, USER_TASKS] = [500_000, 1_200_000, 200, 40];
 /** Conversations enough for the tokens. Training stops at the budget. */

@@ -12,6 +12,7 @@ import {
 } from "../../conversation/index.js";
 import type { Acts, AgentAct, UserAct } from "../acts.js";
 import type { Call, CallResult } from "../environment.js";
+import { tells } from "../tells.js";
 import { usualVoice, type Voice } from "../voice/voice.js";
 import { say } from "../wording.js";
 import { callOf, type Facts, type Playbook, Refused, type Steps } from "./playbook.js";
@@ -98,6 +99,8 @@ export class ScriptedAgent {
     const sequel: Sequel = { overruled: this.#overruled, heard, words, results: new Map() };
     this.#overruled = false;
     this.#requests.hear(heard);
+    // What was read for an earlier request may be out of date.
+    if (heard.some((act) => act.kind === "want" && !act.again)) this.#results.clear();
     if (sequel.overruled && has(sequel, "agree")) this.#requests.current.agreed = true;
     const answers = resultsOf(news);
     for (const { id, function: call } of callsOf(news[0])) {
@@ -220,8 +223,8 @@ export class ScriptedAgent {
 
   /** An error is the user's slip if the call holds something that they said. */
   async #recover(call: Call, error: string): Promise<never> {
-    const said = this.#requests.facts().filter(([, value]) => call.arguments.includes(value));
-    const named = said.find(([, each]) => error.includes(each));
+    const said = this.#requests.facts().filter(([, value]) => tells(call.arguments, value));
+    const named = said.find(([, each]) => tells(error, each));
     // Where the error does not say which value is wrong, all are checked.
     const suspects = named ? [named] : said;
     if (suspects.length === 0)

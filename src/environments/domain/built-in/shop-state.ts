@@ -17,7 +17,7 @@ const PRICES = {
 const COLOURS = ["red", "blue", "green", "black", "white", "grey"];
 export const FEE = 4;
 
-interface Item {
+export interface Item {
   sku: string;
   name: string;
   colour: string;
@@ -91,6 +91,10 @@ export function itemIn({ items }: Order, key: string): Item {
 }
 
 export const isReturnable = ({ status, days_ago = 0 }: Order): boolean => status === "delivered" && days_ago <= 30;
+
+/** What decides whether an order can be cancelled or changed. */
+export const changeFacts = (id: string, status: string): string =>
+  `Order ${id} is ${status}, so it can ${status === "placed" ? "still" : "no longer"} be changed.`;
 
 /** What decides whether anything in an order can be sent back. */
 export function returnFacts(order: Order): string {

@@ -3,7 +3,19 @@ import { z } from "zod";
 import { defineDomain } from "../define.js";
 import { found, only, streetAddress, times, transfer } from "./made-up.js";
 import { WISHES } from "./shop-phrases.js";
-import { FEE, isReturnable, itemIn, itemsOf, orderOf, ordersOf, returnFacts, seed } from "./shop-state.js";
+import {
+  changeFacts,
+  FEE,
+  type Item,
+  isReturnable,
+  itemIn,
+  itemsOf,
+  type Order,
+  orderOf,
+  ordersOf,
+  returnFacts,
+  seed,
+} from "./shop-state.js";
 
 const order_id = z.string();
 const sku = z.string();
@@ -11,6 +23,10 @@ const sku = z.string();
 // The agent names the wish, and later the rule for it. Otherwise a small student first commits to a wish many turns on.
 const about = (topic: string): string => `(This|So this|I see, this|Okay, this) is about ${topic}.`;
 const rule = (topic: string, status: string): string => `For ${topic}, the order (must|has to) be ${status}.`;
+// It also reads a list out before it picks from it, each name before its id. Such a student copies forwards far better.
+const listed = (entries: string[]): string => new Intl.ListFormat("en-GB").format(entries);
+const named = ({ name, sku }: Item): string => `the ${name} (${sku})`;
+const contents = ({ items }: Order): string => `It holds ${listed(items.map(named))}.`;
 
 export default defineDomain({
   name: "shop",
@@ -125,7 +141,10 @@ Say what you are about to change, and do it only after a yes. Never give a disco
             orders.map((order_id) => ({ order_id })),
           );
           const order = only(all, ({ items }) => items.some(({ name }) => name === item))?.order_id;
-          if (all.length > 1) agent.explain(`The ${item} is in order ${order}.`);
+          if (all.length === 1) return order;
+          const places = all.flatMap(({ order_id, items }) => items.map(({ name }) => `the ${name} in ${order_id}`));
+          agent.explain(`I (see|find) ${listed(places)}.`);
+          agent.explain(`So you mean the ${item} in ${order}.`);
           return order;
         },
       },
@@ -179,7 +198,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
         agent.explain(about("a cancellation"));
         const { order_id, status } = await agent.call("get_order", { order_id: await agent.need("order") });
         agent.explain(rule("a cancellation", "placed"));
-        agent.explain(`Order ${order_id} is ${status}.`);
+        agent.explain(changeFacts(order_id, status));
         if (status !== "placed") agent.refuse("cancel it (now|any more|at this stage)");
         await agent.confirm(`cancel order ${order_id}`);
         await agent.call("cancel_order", { order_id });
@@ -196,7 +215,10 @@ Say what you are about to change, and do it only after a yes. Never give a disco
           orders.map((order_id) => ({ order_id })),
         );
         const open = all.filter(({ status }) => status === "placed").map(({ order_id }) => order_id);
-        for (const { order_id, status } of all) agent.explain(`Order ${order_id} is ${status}.`);
+        for (const { order_id, status } of all)
+          agent.explain(
+            `Order ${order_id} is ${status}, so it ${status === "placed" ? "counts as open" : "is not open"}.`,
+          );
         if (open.length === 0) agent.refuse("cancel any of them (now|at this stage)");
         await agent.confirm(`cancel ${open.length > 1 ? "orders" : "order"} ${open.join(" and ")}`);
         await agent.callEach(
@@ -214,7 +236,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
         agent.explain(about("a change of address"));
         const { order_id, status } = await agent.call("get_order", { order_id: await agent.need("order") });
         agent.explain(rule("a change of address", "placed"));
-        agent.explain(`Order ${order_id} is ${status}.`);
+        agent.explain(changeFacts(order_id, status));
         if (status !== "placed") agent.refuse("change its address (now|any more|at this stage)");
         const address = await agent.need("address");
         await agent.confirm(`change the address of order ${order_id} to ${address}`);
@@ -233,13 +255,14 @@ Say what you are about to change, and do it only after a yes. Never give a disco
         const order = await agent.call("get_order", { order_id: await agent.need("order") });
         const { order_id, status } = order;
         agent.explain(rule("a change of quantity", "placed"));
-        agent.explain(`Order ${order_id} is ${status}.`);
+        agent.explain(changeFacts(order_id, status));
         if (status !== "placed") agent.refuse("change its quantities (now|any more|at this stage)");
+        agent.explain(contents(order));
         const { sku, name } = itemIn(order, await agent.need("item"));
         const quantity = Number(await agent.need("quantity"));
         agent.explain(`You want ${quantity}, which is ${quantity > 5 ? "over" : "within"} the limit of 5.`);
         if (quantity > 5) agent.refuse("(set|allow) that quantity");
-        await agent.confirm(`set the quantity of the ${name} in order ${order_id} to ${quantity}`);
+        await agent.confirm(`set the quantity of the ${name} (${sku}) in order ${order_id} to ${quantity}`);
         await agent.call("set_quantity", { order_id, sku, quantity });
         return `Order ${order_id} now has ${quantity} of the ${name}.`;
       },
@@ -253,10 +276,11 @@ Say what you are about to change, and do it only after a yes. Never give a disco
         agent.explain(rule("a refund", "delivered"));
         agent.explain(returnFacts(order));
         if (!isReturnable(order)) agent.refuse("(give|make) a refund for it");
+        agent.explain(contents(order));
         const { sku, name, price } = itemIn(order, await agent.need("item"));
         const amount = price - FEE;
         agent.explain(`The ${name} cost $${price}, and there is a fee of $${FEE}.`);
-        await agent.confirm(`refund $${amount} for the ${name} in order ${order.order_id}`);
+        await agent.confirm(`refund $${amount} for the ${name} (${sku}) in order ${order.order_id}`);
         await agent.call("refund_item", { order_id: order.order_id, sku, amount });
         return `I have refunded $${agent.tell(amount)} for the ${name}.`;
       },
@@ -276,12 +300,17 @@ Say what you are about to change, and do it only after a yes. Never give a disco
         agent.explain(rule("an exchange", "delivered"));
         agent.explain(returnFacts(order));
         if (!isReturnable(order)) agent.refuse("(make|arrange) an exchange for it");
+        agent.explain(contents(order));
         const { sku, name } = itemIn(order, await agent.need("item"));
         const colour = await agent.need("colour");
-        const wanted = (await agent.call("get_product", { name })).find((kind) => kind.colour === colour);
-        agent.explain(`The ${colour} ${name}${wanted ? `, ${wanted.sku},` : ""} has ${wanted?.stock ?? 0} in stock.`);
+        const kinds = await agent.call("get_product", { name });
+        const wanted = kinds.find((kind) => kind.colour === colour);
+        agent.explain(`The ${name} comes in ${listed(kinds.map((kind) => `${kind.colour} (${kind.sku})`))}.`);
+        agent.explain(`The ${colour} one has ${wanted?.stock ?? 0} in stock.`);
         if (!wanted?.stock) return agent.refuse("exchange yours for it");
-        await agent.confirm(`exchange the ${name} in order ${order.order_id} for the ${colour} one`);
+        await agent.confirm(
+          `exchange the ${name} (${sku}) in order ${order.order_id} for the ${colour} one (${wanted.sku})`,
+        );
         await agent.call("exchange_item", { order_id: order.order_id, sku, new_sku: wanted.sku });
         return `I have exchanged the ${name} for the ${colour} one.`;
       },
