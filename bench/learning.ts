@@ -8,7 +8,7 @@ import { join, resolve } from "node:path";
 const [folder = "runs/learning", userModel] = process.argv.slice(2);
 const MAIN = resolve(import.meta.dirname, "../dist/cli/main.js");
 const TRAINING =
-  "--model HuggingFaceTB/SmolLM2-135M-Instruct --template tools --batch 4 --learning-rate 6e-4 --pass-tokens 8192";
+  "--model HuggingFaceTB/SmolLM2-135M-Instruct --template tools --batch 4 --learning-rate 6e-4 --pass-tokens 4096";
 const PLAYING = "--env shop --max-steps 30 --reply-tokens 160 --concurrency 32";
 const [EQUAL_TOKENS, ALL_TOKENS, TEST_TASKS, USER_TASKS] = [500_000, 1_200_000, 200, 40];
 /** Conversations enough for the tokens. Training stops at the budget. */
@@ -24,7 +24,7 @@ function groundgym(line: string, done?: string): void {
 
 function improve(rounds: number, tokens: number): void {
   groundgym(
-    `improve ${TRAINING} ${PLAYING} -n ${TEST_TASKS} --rounds ${rounds} --budget-tokens ${tokens} --out improve`,
+    `improve --steady-agent ${TRAINING} ${PLAYING} -n ${TEST_TASKS} --rounds ${rounds} --budget-tokens ${tokens} --out improve`,
   );
 }
 
@@ -36,7 +36,7 @@ mkdirSync(folder, { recursive: true });
 improve(2, EQUAL_TOKENS);
 improve(4, ALL_TOKENS);
 for (const [arm, count] of Object.entries(ARMS)) {
-  groundgym(`synth --env shop --draw ${arm} -n ${count} --out ${arm}`, `${arm}/summary.json`);
+  groundgym(`synth --env shop --steady-agent --draw ${arm} -n ${count} --out ${arm}`, `${arm}/summary.json`);
   groundgym(
     `train sft ${arm} ${TRAINING} --budget-tokens ${EQUAL_TOKENS} --out ${arm}-model`,
     `${arm}-model/groundgym.json`,

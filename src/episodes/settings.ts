@@ -61,6 +61,7 @@ export const VOICE = {
       isVoiceFile(voice) ? digestOf(JSON.stringify(readVoice(voice))) : modelName(voice as ModelSpec),
   }),
   language: optional(anyText("<name>"), "the language that the --voice model writes in (default: English)"),
+  steadyAgent: toggle("the scripted agent says each thing in one way only, which a small model learns faster"),
 };
 
 export const PLAYERS = {

@@ -22,7 +22,13 @@ export interface SuiteSummary extends SuiteScore, Comparability {
 /** The settings of one benchmark's run. Where it has no simulated user, what shapes one is left out. */
 function settingsFor(env: string, suite: Checked<typeof EVAL_SUITE>): EvalSettings {
   const { publishedSplit = "test", simulatesUser } = benchmarkOf(env) ?? {};
-  const settings = { ...suite, env, split: publishedSplit, out: join(suite.out, env.replace(":", "-")) };
+  const settings = {
+    ...suite,
+    env,
+    steadyAgent: false,
+    split: publishedSplit,
+    out: join(suite.out, env.replace(":", "-")),
+  };
   if (simulatesUser) return settings;
   const unset = Object.fromEntries(Object.keys(USER_SETTINGS).map((name) => [name, undefined]));
   return { ...settings, ...unset, user: SCRIPTED, finishOnStop: false };

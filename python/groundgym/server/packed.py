@@ -41,7 +41,7 @@ def attend(
         held = span.memory[module.layer_idx, :, :, : span.start + count]
         held[:, :, span.start :] = fresh[:, :, at : at + count]
         asked = query[:, :, at : at + count]
-        if products_are_faster(query):
+        if count > span.wanted and products_are_faster(query):
             seen = causal_weights(asked[0] * (scale or channels**-0.5), held[0]) @ held[1]
         elif count == span.wanted:
             # Heads that share keys go as rows of one query, so the keys are read once.

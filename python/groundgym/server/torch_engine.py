@@ -18,7 +18,7 @@ from groundgym.server.prefix_cache import BLOCK, PrefixCache, block_names
 MAX_SEQUENCES = 32
 TOKENS_PER_STEP = 512
 GROWTH = 128
-MOST_GUESSED = 6
+MOST_GUESSED = 14
 #: Guesses come from this much of the end of a prompt, where the values to copy are.
 RECENT_TOKENS = 1024
 #: For the prefix cache, and as much again for running sequences.
@@ -62,7 +62,7 @@ class Sequence:
             if job.finish or guessed[right : right + 1] != [token]:
                 break
             self.computed += 1
-        self.to_guess = min(right + 2, MOST_GUESSED)
+        self.to_guess = min(2 * right + 2, MOST_GUESSED)
 
 
 def sample(logits: Tensor, job: Job, random: torch.Generator) -> int:

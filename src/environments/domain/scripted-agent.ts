@@ -14,7 +14,7 @@ import type { Acts, AgentAct, UserAct } from "../acts.js";
 import type { Call, CallResult } from "../environment.js";
 import { tells } from "../tells.js";
 import { usualVoice, type Voice } from "../voice/voice.js";
-import { say } from "../wording.js";
+import { ALWAYS_FIRST, type Chooser, say } from "../wording.js";
 import { callOf, type Facts, type Playbook, Refused, type Steps } from "./playbook.js";
 import { type Request, Requests } from "./requests.js";
 
@@ -137,9 +137,13 @@ export class ScriptedAgent {
     return sequel;
   }
 
+  get #chooser(): Chooser {
+    return this.voice.data.steady ? ALWAYS_FIRST : this.#random;
+  }
+
   #phrase(key: string, values?: Facts): string {
     const wordings = this.voice.all(key);
-    return wordings.length > 0 ? say(wordings, this.#random, values) : "";
+    return wordings.length > 0 ? say(wordings, this.#chooser, values) : "";
   }
 
   /** The voice's own words for a sentence of a workflow, if it has any. */
@@ -148,15 +152,15 @@ export class ScriptedAgent {
       ...this.#requests.values(),
       ...this.#seen.flatMap((result) => (parseExact(result) ? leavesOf(result).map(({ value }) => value) : [])),
     ];
-    return this.voice.line(sentence, known, this.#random);
+    return this.voice.line(sentence, known, this.#chooser);
   }
 
   #sentence(wording: string): string {
-    return this.#line(wording) ?? say(wording, this.#random);
+    return this.#line(wording) ?? say(wording, this.#chooser);
   }
 
   #refusal(what: string): string {
-    return this.#line(`I can't ${what}.`) ?? this.#phrase("agent.refuse", { what: say(what, this.#random) });
+    return this.#line(`I can't ${what}.`) ?? this.#phrase("agent.refuse", { what: say(what, this.#chooser) });
   }
 
   #labelOf(fact: string): string {
@@ -290,7 +294,7 @@ export class ScriptedAgent {
     const request = this.#requests.current;
     while (!request.agreed) {
       const last =
-        this.#line(`Shall I ${action}?`) ?? this.#phrase("agent.confirm", { action: say(action, this.#random) });
+        this.#line(`Shall I ${action}?`) ?? this.#phrase("agent.confirm", { action: say(action, this.#chooser) });
       const sequel = await this.#turn({ last, act: { kind: "propose" } });
       if (has(sequel, "agree")) break;
       request.withdrawn = has(sequel, "withdraw");

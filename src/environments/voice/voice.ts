@@ -1,8 +1,8 @@
 // A voice is a bank of phrases with slots, by the key of what they say.
-import { escapeRegExp, memoize, type Random } from "../../conversation/index.js";
+import { escapeRegExp, memoize } from "../../conversation/index.js";
 import type { Playbook } from "../domain/playbook.js";
 import type { Split } from "../environment.js";
-import { say } from "../wording.js";
+import { type Chooser, say } from "../wording.js";
 import { AGENT_PHRASES } from "./agent-phrases.js";
 import { USER_PHRASES } from "./user-phrases.js";
 
@@ -17,6 +17,8 @@ export interface VoiceData {
   lines?: Phrases;
   /** What the users of the logs said. In training tasks, half of the draws come from these. */
   logged?: Phrases;
+  /** The agent takes the first of every choice of words. */
+  steady?: boolean;
 }
 
 /** With so many wordings, test tasks have variety enough without those of training. */
@@ -94,12 +96,12 @@ export class Voice {
   }
 
   /** The voice's own words for a sentence of a workflow, if it has any. */
-  line(sentence: string, known: () => Iterable<string>, random: Random): string | undefined {
+  line(sentence: string, known: () => Iterable<string>, chooser: Chooser): string | undefined {
     const { lines } = this.data;
     if (!lines || !sentence) return undefined;
     const { wording, values } = lifted(sentence, known());
     const own = Object.hasOwn(lines, wording) ? lines[wording] : undefined;
-    if (own?.length) return say(own, random, values);
+    if (own?.length) return say(own, chooser, values);
     this.onUnknownLine?.(wording, values);
     return undefined;
   }

@@ -4,7 +4,6 @@ import {
   type CallVerdict,
   type Conversation,
   callsOf,
-  groupBy,
   leavesOf,
   parseExact,
   refuses,
@@ -30,8 +29,8 @@ const LEANS_ON_CONTEXT = /\b(?:it|them|that|also|instead|too|as well|yes)\b/i;
 class Meanings {
   /** By tool and the pointer of an argument. */
   readonly facts = new Map<string, string>();
-  /** By the write tool that no other workflow calls as often. */
-  readonly workflows = new Map<string, string>();
+  /** By the tool of their first write. */
+  readonly workflows = new Map<string, Set<string>>();
   readonly stems = new Map<string, Set<string>>();
 
   constructor({ played }: Sample) {
@@ -45,13 +44,9 @@ class Meanings {
       }
       for (const { workflow, stems = [] } of script.wishes)
         this.stems.set(workflow, new Set([...(this.stems.get(workflow) ?? []), ...stems]));
-    }
-    const single = played.flatMap(({ script: { wishes, expected } }) =>
-      wishes.length === 1 ? expected.writes.slice(0, 1).map(({ name }) => ({ tool: name, wish: wishes[0] })) : [],
-    );
-    for (const [tool, uses] of groupBy(single, (use) => use.tool)) {
-      const [usual] = [...groupBy(uses, ({ wish }) => wish?.workflow ?? "")].sort((a, b) => b[1].length - a[1].length);
-      if (usual) this.workflows.set(tool, usual[0]);
+      const [[wish, ...others], [write]] = [script.wishes, script.expected.writes];
+      if (wish && write && others.length === 0)
+        this.workflows.set(write.name, (this.workflows.get(write.name) ?? new Set<string>()).add(wish.workflow));
     }
   }
 
@@ -60,10 +55,12 @@ class Meanings {
     return stemsOf(text).filter((stem) => [...this.stems.values()].some((own) => own.has(stem)));
   }
 
-  /** The workflow of a write, if these stems speak of it and of nothing else. */
+  /** The workflow of a write that these stems speak of, and of nothing else. Of several, the plainest. */
   workflowOf(tool: string, stems: readonly string[]): string | undefined {
-    const workflow = this.workflows.get(tool);
-    return stems.length > 0 && stems.every((stem) => this.stems.get(workflow ?? "")?.has(stem)) ? workflow : undefined;
+    const own = (workflow: string): Set<string> => this.stems.get(workflow) ?? new Set();
+    return [...(this.workflows.get(tool) ?? [])]
+      .filter((workflow) => stems.length > 0 && stems.every((stem) => own(workflow).has(stem)))
+      .sort((a, b) => own(a).size - own(b).size)[0];
   }
 
   /** The facts of some calls that stand in a text, word for word. */

@@ -44,7 +44,8 @@ export async function voiceFor(
   if (settings.voiceData || !isComposed(environment)) return settings.voiceData;
   const { playbook } = environment.composer;
   const { logged } = settings;
-  if (!path) return logged || playbook.mined ? { ...builtInVoice(playbook), logged } : undefined;
+  const steady = settings.steadyAgent || undefined;
+  if (!path) return logged || steady || playbook.mined ? { ...builtInVoice(playbook), logged, steady } : undefined;
   const own = readVoice(path);
   checkVoice(path, own, playbook, run.warn);
   if (!isEnglish(own) && usersOf(settings.user).some((user) => isModel(user) !== isModel(settings.agent))) {
@@ -56,5 +57,5 @@ export async function voiceFor(
   const isReplaced = (key: string): boolean =>
     key.startsWith("user.") && key.split(".").length > 2 && key.replace(/\.\w+$/, "") in own.phrases;
   const builtIn = Object.entries(builtInVoice(playbook).phrases).filter(([key]) => !isReplaced(key));
-  return { ...own, phrases: { ...Object.fromEntries(builtIn), ...own.phrases }, logged };
+  return { ...own, phrases: { ...Object.fromEntries(builtIn), ...own.phrases }, logged, steady };
 }

@@ -33,6 +33,7 @@ describe.each(Object.keys(WRONG_WRITE))("%s", (name) => {
       expect(
         verdict.decisions.flatMap(({ findings }) => findings).filter(({ reason }) => reason !== "tool-error"),
       ).toEqual([]);
+      expect(JSON.stringify(conversation.messages)).not.toMatch(/undefined|NaN/);
       expect((await new Replayer(environment).replay(conversation)).difference).toBeUndefined();
       for (const { situations } of structureOf(conversation, verdict).situations)
         for (const each of situations) seen.add(each);

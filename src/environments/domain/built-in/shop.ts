@@ -144,7 +144,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
           if (all.length === 1) return order;
           const places = all.flatMap(({ order_id, items }) => items.map(({ name }) => `the ${name} in ${order_id}`));
           agent.explain(`I (see|find) ${listed(places)}.`);
-          agent.explain(`So you mean the ${item} in ${order}.`);
+          agent.explain(order ? `So you mean the ${item} in ${order}.` : `So the ${item} is not in just one order.`);
           return order;
         },
       },
