@@ -44,6 +44,11 @@ def cpu_is_fast_in_bf16() -> bool:
     return bool(torch.cpu._is_avx512_bf16_supported())
 
 
+def products_are_faster(tensor: torch.Tensor) -> bool:
+    """Whether to attend by plain matrix products. Without AMX, the CPU's fused kernel widens bf16 to float32."""
+    return tensor.is_cpu and tensor.dtype == torch.bfloat16 and not torch.cpu._is_amx_tile_supported()
+
+
 def unused_gpu_warning() -> str | None:
     if torch.cuda.is_available() or not shutil.which("nvidia-smi") or "CUDA_VISIBLE_DEVICES" in os.environ:
         return None

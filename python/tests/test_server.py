@@ -41,8 +41,9 @@ def jobs_sharing(length):
     return [Job(prefix + draw.choices(range(64), k=n * 7), 150 if n == 0 else 9, seed=n) for n in range(6)]
 
 
-@pytest.mark.parametrize("capacity", [None, 64])
-def test_batched_and_cached_sampling_is_the_models_own(tmp_path, capacity):
+@pytest.mark.parametrize(("capacity", "by_products"), [(None, False), (64, False), (None, True)])
+def test_batched_and_cached_sampling_is_the_models_own(tmp_path, monkeypatch, capacity, by_products):
+    monkeypatch.setattr("groundgym.server.packed.products_are_faster", lambda _: by_products)
     model = saved(tmp_path, 0)
     engine = TorchEngine(str(tmp_path), 2048)
     if capacity:

@@ -1,4 +1,4 @@
-import { appendText, textList } from "../runs/settings/kinds.js";
+import { appendText, nameList } from "../runs/settings/kinds.js";
 import {
   type Checked,
   type Kind,
@@ -24,18 +24,6 @@ export function inputList(placeholder: string): Kind<GivenInputs, Input[]> {
     fromText: appendText,
     resume: "content",
   };
-}
-
-/** Names that a flag gives one at a time, or with commas between them. */
-function nameList(placeholder: string): Kind<string | readonly string[], string[]> {
-  const namesIn = (given: string | readonly string[]): string[] => {
-    const names = [given]
-      .flat()
-      .flatMap((value) => value.split(","))
-      .map((name) => name.trim().toLowerCase());
-    return [...new Set(names)].filter(Boolean).sort();
-  };
-  return { ...textList(placeholder), normalise: namesIn, record: (names) => names.join() };
 }
 
 const date: Kind<string> = {

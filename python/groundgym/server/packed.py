@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
-from groundgym.products import causal_weights, products_are_faster
+from groundgym.pretrained import products_are_faster
 
 NAME = "groundgym_packed"
 
@@ -21,7 +21,7 @@ class Span:
 
     tokens: list[int]
     start: int
-    #: [layer, key or value, head, token, channel]
+    #: [layer, key or value, head, token, channel]. What is past the sequence's end must be finite.
     memory: Tensor
     #: How many of its last tokens need logits.
     wanted: int = 1
@@ -41,8 +41,11 @@ def attend(
         held = span.memory[module.layer_idx, :, :, : span.start + count]
         held[:, :, span.start :] = fresh[:, :, at : at + count]
         asked = query[:, :, at : at + count]
-        if count > span.wanted and products_are_faster(query):
-            seen = causal_weights(asked[0] * (scale or channels**-0.5), held[0]) @ held[1]
+        if span.mask is not None and products_are_faster(query):
+            keys, values = span.memory[module.layer_idx]
+            scores = (asked * (scale or channels**-0.5)).reshape(len(keys), -1, channels) @ keys.mT
+            scores.view(heads, count, -1).add_(span.mask)
+            seen = scores.softmax(-1) @ values
         elif count == span.wanted:
             # Heads that share keys go as rows of one query, so the keys are read once.
             grouped = asked.reshape(1, key.shape[1], -1, channels)
@@ -62,8 +65,11 @@ def packed_logits(model: Any, spans: list[Span]) -> Tensor:
     """The logits after each span's wanted tokens. Fills in the spans' memories."""
     device = model.device
     for span in spans:
-        if (count := len(span.tokens)) > 1:
-            span.mask = torch.full((count, span.start + count), -torch.inf, dtype=model.dtype, device=device)
+        count, by_products = len(span.tokens), products_are_faster(span.memory)
+        # Products run over the whole memory, since a slice would be copied and each new shape compiled.
+        width = span.memory.shape[-2] if by_products else span.start + count
+        if count > 1 or by_products:
+            span.mask = torch.full((count, width), -torch.inf, dtype=model.dtype, device=device)
             span.mask.triu_(span.start + 1)
     positions = [span.start + offset for span in spans for offset in range(len(span.tokens))]
     ends = accumulate(len(span.tokens) for span in spans)
@@ -90,12 +96,13 @@ def switch_to_packed(model: Any) -> tuple[int, int, int] | None:
     plain = set(kinds) == {"full_attention"} if kinds else not getattr(config, "sliding_window", None)
     if not plain or getattr(config, "attn_logit_softcapping", None):
         return None
-    tokens = list(range(3, 9))
+    # On control tokens, which come first or last, rounding alone can change a trained model's logits by a quarter.
+    tokens = [config.vocab_size // 4 + offset for offset in range(6)]
     native = model(input_ids=torch.tensor([tokens], device=model.device), use_cache=True)
     before = model.config._attn_implementation
     try:
         _, heads, _, channels = native[cache_name(model)].layers[0].keys.shape
-        memory = native.logits.new_empty(config.num_hidden_layers, 2, heads, len(tokens), channels, dtype=model.dtype)
+        memory = native.logits.new_zeros(config.num_hidden_layers, 2, heads, len(tokens), channels, dtype=model.dtype)
         model.set_attn_implementation(NAME)
         packed_logits(model, [Span(tokens[:-1], 0, memory)])
         ours, theirs = packed_logits(model, [Span(tokens[-1:], len(tokens) - 1, memory)])[0], native.logits[0, -1]

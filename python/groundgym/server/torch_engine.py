@@ -13,10 +13,11 @@ from groundgym.pretrained import config_of, cpu_is_fast_in_bf16, is_adapter, loa
 from groundgym.server.engine import Job
 from groundgym.server.guesses import CONTEXTS, Guesses, guess
 from groundgym.server.packed import Span, cache_name, packed_logits, switch_to_packed
-from groundgym.server.prefix_cache import BLOCK, PrefixCache, block_names
+from groundgym.server.prefix_cache import PrefixCache, block_names
 
 MAX_SEQUENCES = 32
 TOKENS_PER_STEP = 512
+#: A sequence's memory holds a multiple of this many tokens.
 GROWTH = 128
 MOST_GUESSED = 14
 #: Guesses come from this much of the end of a prompt, where the values to copy are.
@@ -172,8 +173,9 @@ class TorchEngine:
         old = sequence.memory
         if old.numel() and old.shape[-2] >= tokens:
             return
-        size = (layers, 2, heads, tokens + max(GROWTH, tokens // BLOCK), channels)
-        sequence.memory = torch.empty(size, dtype=self.model.dtype, device=self.model.device)
+        wanted = tokens + max(GROWTH // 2, tokens // 16)
+        size = (layers, 2, heads, wanted + -wanted % GROWTH, channels)
+        sequence.memory = torch.zeros(size, dtype=self.model.dtype, device=self.model.device)
         if old.numel():
             sequence.memory[..., : old.shape[-2], :] = old
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from torch.nn.attention.flex_attention import BlockMask, flex_attention
 from transformers import AttentionInterface
 
-from groundgym.products import causal_weights, products_are_faster
+from groundgym.pretrained import products_are_faster
 
 from .tree import Tree
 
@@ -152,6 +152,17 @@ class BlockAttention(torch.autograd.Function):
 
 def joined(tensor: Tensor, spans: list[slice]) -> Tensor:
     return torch.cat([tensor[0, :, span] for span in spans], dim=1)
+
+
+def causal_weights(query: Tensor, keys: Tensor) -> Tensor:
+    """For the scaled queries of the last tokens of `keys`. Both are [head, token, channel].
+
+    Heads that share keys go as rows of one product, so the result is [key head, query head and token, key].
+    """
+    heads, count, channels = query.shape
+    scores = query.reshape(len(keys), -1, channels) @ keys.mT
+    scores.view(heads, count, -1)[..., -count:] += scores.new_full((count, count), -torch.inf).triu_(1)
+    return scores.softmax(-1)
 
 
 class BandAttention(torch.autograd.Function):

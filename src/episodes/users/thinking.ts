@@ -3,6 +3,7 @@
 import type { Facts, UserAct } from "../../environments/acts.js";
 
 export const THOUGHTS = {
+  answer: "I answer.",
   agree: "That is what I want, so I agree.",
   withdraw: "I change my mind.",
   stray: "I ask about something else.",
@@ -26,6 +27,6 @@ function sentenceOf(act: UserAct): string {
 
 /** `later` are the workflows of the wishes that are yet to be stated. */
 export function thoughtOf(acts: readonly UserAct[], later: readonly string[]): string {
-  const now = acts.map(sentenceOf).filter(Boolean).join(" ") || "I answer.";
+  const now = acts.map(sentenceOf).filter(Boolean).join(" ") || THOUGHTS.answer;
   return later.length > 0 ? `${now} Later: ${later.map(inWords).join(", ")}.` : now;
 }

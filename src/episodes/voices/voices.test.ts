@@ -62,6 +62,19 @@ it("a model writes a whole voice once, in a file that gives the same conversatio
   );
 });
 
+it("a steady agent says each thing in one way, to users who are as varied as ever", async () => {
+  const [varied, steady] = [folder(), folder()];
+  await synth({ env: "shop", count: 25, draw: "unaimed", out: varied });
+  await synth({ env: "shop", count: 25, draw: "unaimed", steadyAgent: true, out: steady });
+  const offers = (out) =>
+    new Set(
+      speech(out, "assistant").flatMap(({ content }) => content.match(/[A-Z][^.!?]*thing (?:else|more).*/) ?? []),
+    );
+  expect(offers(varied).size).toBeGreaterThan(5);
+  expect(offers(steady).size).toBe(1);
+  expect(speech(steady, "user")).toEqual(speech(varied, "user"));
+});
+
 it.each([
   [{ phrases: { "fact.order.says": ["It is this one."] } }, /fact.order.says: "It is this one." lacks \{value\}/],
   [{ phrases: { "wish.cancel.says": ["Stop {parcel}."] } }, /has \{parcel\}, which nothing fills/],

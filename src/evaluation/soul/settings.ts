@@ -4,10 +4,10 @@ import {
   chatModel,
   MODEL_NAMES,
   MODEL_SETTINGS,
+  nameList,
   OUT,
   pathName,
   SEED,
-  textList,
   wholeNumber,
 } from "../../runs/settings/kinds.js";
 import { defaulted, FREE, type Options, optional, required } from "../../runs/settings/schema.js";
@@ -19,7 +19,7 @@ export const SOUL = {
   out: OUT,
   judge: optional(chatModel, "grades 12 of the sets, and plays the other side in them"),
   sets: optional(
-    textList("<name>"),
+    nameList("<name>"),
     "a set to score; may be repeated (default: all 27 with --judge, and otherwise 15)",
     FREE,
   ),

@@ -26,8 +26,7 @@ export interface SoulSummary {
 
 type Result = { set: string; row: number } & Outcome;
 
-function chosenSets({ sets: given, judge, data }: Checked<typeof SOUL>): SoulSet[] {
-  const names = given?.flatMap((each) => each.toLowerCase().split(","));
+function chosenSets({ sets: names, judge, data }: Checked<typeof SOUL>): SoulSet[] {
   const known = SOUL_SETS.map(({ name }) => name);
   const unknown = names?.find((name) => !known.includes(name));
   if (unknown !== undefined) throw new UsageError(`SOUL has no set "${unknown}". It has ${known.join(", ")}.`);

@@ -65,6 +65,18 @@ export function textList(placeholder: string): Kind<string | readonly string[], 
   };
 }
 
+/** Names that a flag gives one at a time, or with commas between them. */
+export function nameList(placeholder: string): Kind<string | readonly string[], string[]> {
+  const namesIn = (given: string | readonly string[]): string[] => {
+    const names = [given]
+      .flat()
+      .flatMap((value) => value.split(","))
+      .map((name) => name.trim().toLowerCase());
+    return [...new Set(names)].filter(Boolean).sort();
+  };
+  return { ...textList(placeholder), normalise: namesIn, record: (names) => names.join() };
+}
+
 export const chatModel: Kind<ModelSpec | ChatFunction, ModelSpec> = {
   accepts: (value) => isText(value) || typeof (isObject(value) ? value.complete : value) === "function",
   normalise: (given) => (typeof given === "function" ? functionModel(given) : given),

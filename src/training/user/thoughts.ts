@@ -51,7 +51,7 @@ export function withPlainThoughts(conversation: Conversation): Conversation {
     const sentences = [givingThought([...new Set(given)]), turn.control && THOUGHTS.leave].filter(Boolean);
     messages[at] = {
       ...turn,
-      thought: turn.thought ?? (sentences.join(" ") || (index === 0 ? "I begin." : "I answer.")),
+      thought: turn.thought ?? (sentences.join(" ") || (index === 0 ? "I begin." : THOUGHTS.answer)),
     };
   }
   return { ...conversation, messages };

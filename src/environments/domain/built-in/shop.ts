@@ -24,7 +24,8 @@ const sku = z.string();
 const about = (topic: string): string => `(This|So this|I see, this|Okay, this) is about ${topic}.`;
 const rule = (topic: string, status: string): string => `For ${topic}, the order (must|has to) be ${status}.`;
 // It also reads a list out before it picks from it, each name before its id. Such a student copies forwards far better.
-const listed = (entries: string[]): string => new Intl.ListFormat("en-GB").format(entries);
+const LIST = new Intl.ListFormat("en-GB");
+const listed = (entries: string[]): string => LIST.format(entries);
 const named = ({ name, sku }: Item): string => `the ${name} (${sku})`;
 const contents = ({ items }: Order): string => `It holds ${listed(items.map(named))}.`;
 
