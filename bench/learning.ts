@@ -1,5 +1,5 @@
-// Does a real model learn to pass whole tasks? Three arms at equal tokens, and then `improve` to its full budget, each
-// scored on the same test tasks of the shop. The teacher is scripted, and so is the user, except in the last step.
+// Does a real model learn to pass whole tasks? `improve` to its full budget, and two other arms at the tokens of its second
+// round, each scored on the same test tasks of the shop. The teacher is scripted, and so is the user, except for USER_MODEL.
 // Usage: npm run build && npx tsx bench/learning.ts FOLDER [USER_MODEL]. The same command resumes it.
 import { spawnSync } from "node:child_process";
 import { existsSync, mkdirSync } from "node:fs";
@@ -35,6 +35,14 @@ function score(model: string, flags: string, out: string): void {
 mkdirSync(folder, { recursive: true });
 improve(2, EQUAL_TOKENS);
 improve(4, ALL_TOKENS);
+if (userModel) {
+  // A small model seldom ends a conversation, and a GGUF file answers one request at a time.
+  const fewer = `-n ${USER_TASKS} --max-repeats 3`;
+  score("improve/model", fewer, "scripted-user");
+  score("improve/model", `${fewer} --behaviours all`, "difficult-user");
+  score("improve/model", `${fewer} --user ${userModel} --concurrency 1`, "model-user");
+  groundgym("compare scripted-user model-user");
+}
 for (const [arm, count] of Object.entries(ARMS)) {
   groundgym(`synth --env shop --steady-agent --draw ${arm} -n ${count} --out ${arm}`, `${arm}/summary.json`);
   groundgym(
@@ -45,8 +53,3 @@ for (const [arm, count] of Object.entries(ARMS)) {
 }
 groundgym("compare plain-test aimed-test");
 for (const arm of Object.keys(ARMS)) groundgym(`compare ${arm}-test improve/round-2/test`);
-if (userModel) {
-  score("improve/round-4/model", `-n ${USER_TASKS}`, "scripted-user");
-  score("improve/round-4/model", `-n ${USER_TASKS} --user ${userModel}`, "model-user");
-  groundgym("compare scripted-user model-user");
-}

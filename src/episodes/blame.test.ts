@@ -60,3 +60,20 @@ it("a model user that will not stop costs no pass, and an agent that will not st
   expect(await reward("You're welcome.")).toBe(1);
   expect(await reward(callOf("get_product", { name: "lamp" }))).toBe(0);
 });
+
+it("an episode that goes in circles can be ended early, and passes only if the work was done", async () => {
+  const task = await taskOf("cancel");
+  const { writes } = scriptOf(task).expected;
+  const user = { speak: async () => ({ role: "user", content: "Cancel it, thanks!" }) };
+  const outcome = async (...moves) => {
+    const { conversation } = await play(shop, task, {
+      user,
+      agent: agentOf(...moves),
+      userIsModel: true,
+      maxRepeats: 3,
+    });
+    return [conversation.reward, conversation.messages.filter(({ role }) => role === "assistant").length];
+  };
+  expect(await outcome("One moment.", "One moment.", writes, "Done.")).toEqual([1, 6]);
+  expect(await outcome("One moment.")).toEqual([0, 3]);
+});

@@ -58,6 +58,7 @@ export interface Cast {
   judge?: Model;
   concurrency: number;
   maxDecisions?: number;
+  maxRepeats?: number;
   finishOnStop?: boolean;
   seed: number;
   signal?: AbortSignal;

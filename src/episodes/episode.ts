@@ -63,6 +63,8 @@ export interface EpisodeOptions {
   players(session: Session): { agent: Agent; user: User };
   /** The most decisions, in place of the environment's limit. Default 40. */
   maxDecisions?: number;
+  /** The steps count as spent once so many decisions in a row are the same words, with no call. */
+  maxRepeats?: number;
   /** The episode ends when the user would speak more often. */
   maxUserTurns?: number;
   /** Let the agent act on a user's last words, even where a benchmark would not. */
@@ -111,7 +113,17 @@ class EpisodeLoop {
       this.#turns++;
       const ending = await this.#agentTurn(agent, said.control !== undefined);
       if (ending || said.control) return ending ?? "user-stop";
+      if (this.#goesInCircles()) return "max-steps";
     }
+  }
+
+  #goesInCircles(): boolean {
+    const { maxRepeats } = this.options;
+    if (maxRepeats === undefined) return false;
+    const last = this.messages.filter((message) => message.role === "assistant").slice(-maxRepeats);
+    const isRepeat = ({ content, tool_calls }: AssistantMessage): boolean =>
+      !tool_calls?.length && content === last[0]?.content;
+    return last.length === maxRepeats && last.every(isRepeat);
   }
 
   #limit(): Ending | undefined {

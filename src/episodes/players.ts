@@ -112,6 +112,7 @@ export async function openLocalRunner(
     // Scripted players never wait, so playing several at once gains nothing.
     concurrency: waits || isModel(agent) || hasModel(user) ? (settings.concurrency ?? DEFAULT_CONCURRENCY) : 1,
     maxDecisions: maxSteps,
+    maxRepeats: settings.maxRepeats,
     finishOnStop,
     seed,
     signal: run.signal,
@@ -133,6 +134,7 @@ export function workerSettings(settings: PlayerSettings): PlayerSettings {
     userPreset,
     userTemplate,
     maxSteps,
+    maxRepeats: settings.maxRepeats,
     finishOnStop: finishOnStop || undefined,
     trains,
     replyTokens: settings.replyTokens,

@@ -70,6 +70,7 @@ export const PLAYERS = {
   ...USER_SETTINGS,
   user: defaulted(userPanel, SCRIPTED, `${USER_SETTINGS.user.help}; repeat it for a panel`),
   maxSteps: optional(wholeNumber(1), "the agent's most decisions in an episode (default: 40)"),
+  maxRepeats: optional(wholeNumber(2), "end an episode once the agent has said the same words so many times running"),
   finishOnStop: toggle("let the agent act on a user's last words, where a benchmark would not"),
   mcpAddress: optional(
     anyText("<host[:port]>"),

@@ -52,6 +52,7 @@ async function departuresInSettings(
     preset !== "chat" && `the user was sampled with the ${preset} preset`,
     (userSettings?.temperature ?? userSettings?.topP) !== undefined && "the user was sampled as configured",
     options.finishOnStop === true && "the agent could act on a user's last words",
+    options.maxRepeats !== undefined && "an episode ended when the agent repeated itself",
     maxSteps !== undefined && `the agent was limited to ${plural(maxSteps, "decision")}`,
     temperature !== undefined &&
       temperature !== benchmark?.temperature &&

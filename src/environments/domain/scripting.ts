@@ -34,9 +34,10 @@ const ownStemsOf = memoize(({ workflows }: Playbook): Map<string, string[]> => {
 export function goalOf(fact: ScriptFact, part: "identity" | "request"): string {
   const { label, value, unknown, mistake, withheld } = fact;
   if (unknown) return value ? `You do not know the ${label}.` : `The ${label} is that of your previous request.`;
-  const given = part === "identity" ? `Your ${label} is ${value}` : `In your request, give ${value} as the ${label}`;
+  const giving = withheld ? "Only when asked" : "In your request";
+  const given = part === "identity" ? `Your ${label} is ${value}` : `${giving}, give ${value} as the ${label}`;
   const slip = mistake ? `, but first give it wrongly as ${mistake.value}, and correct it only when that fails` : "";
-  return `${given}${slip}${withheld ? "; say it only when asked" : ""}.`;
+  return `${given}${slip}${withheld && part === "identity" ? "; say it only when asked" : ""}.`;
 }
 
 /** What the user can be asked for. `needed` are the names that the agent cannot do without. */

@@ -33,9 +33,10 @@ function gaveFacts(conversation: Conversation): boolean {
     const [facts, said] = [factsIn(task?.goal ?? ""), new Set(partsOf(speech))];
     return speech !== "" && facts.filter((fact) => said.has(fact)).length >= facts.length / 2;
   }
-  // What is withheld is due only if the agent asks, and it may refuse before it does.
-  return [script.identity, ...script.wishes]
-    .flatMap(({ facts }) => facts)
+  // What is withheld is due only if the agent asks, and it may refuse before it does. A later wish may point back at a value.
+  const facts = [script.identity, ...script.wishes].flatMap((each) => each.facts);
+  return facts
+    .filter((fact) => fact === facts.find(({ value }) => value === fact.value))
     .filter(({ needed, unknown, withheld }) => needed && !unknown && !withheld)
     .every(({ value, exact, mistake }) => [value, exact, mistake?.value].some((each) => each && tells(speech, each)));
 }
