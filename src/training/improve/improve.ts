@@ -102,6 +102,8 @@ class Loop {
     const { steps } = await run.part(async (part) => {
       const read = async () => lessons.map(({ conversation }) => parentOf(conversation));
       const prepared = await prepareSft(read, { ...settings, model, epochs: 1 }, undefined, part);
+      // A round refines what the earlier ones taught, and at their rate it would undo as much as it adds.
+      prepared.plan.schedule.learningRate /= round;
       return trainAsPlanned({ ...prepared, limit }, this.path(round, "model"), settings, part);
     });
     const trained = Date.now();
