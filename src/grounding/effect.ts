@@ -13,6 +13,7 @@ const LOOKING_SUBCOMMANDS = wordSet("status log logs diff blame ps");
 const WRITING_SUBCOMMANDS = wordSet("commit push merge rebase checkout stash clean revert drop prune stop");
 /** What may stand before a program's name. */
 const LEAD = /^(?:\w+=.*|sudo|xargs|time|nohup|then|do|else|-.*)$/;
+const TRIAL = /^(?:dry_?run|preview(?:_?only)?|validate_?only)$/i;
 /** The arguments that choose among a tool's modes. */
 const MODES = ["command", "action", "operation", "method", "tool_name", "tool", "sql", "query", "statement"];
 const MODE_WORDS = new Map<string, Effect>([
@@ -69,6 +70,11 @@ function commandOf(parsed: Record<string, unknown>): string | undefined {
   return typeof given === "string" ? given : undefined;
 }
 
+/** The call asks only what the write would do. */
+function isPreview({ confirm, ...others }: Record<string, unknown>): boolean {
+  return confirm === false || Object.keys(others).some((key) => others[key] === true && TRIAL.test(key));
+}
+
 export function effectOf(
   name: string,
   tool: Tool | undefined,
@@ -78,6 +84,7 @@ export function effectOf(
   let effect = statedAccess(name, tool);
   if (command !== undefined && tool?.access !== "read") effect = commandEffect(command);
   else if (!tool?.access && effect !== "think" && effect !== "handoff") effect = modeEffect(parsed) ?? effect;
+  if (effect === "write" && isPreview(parsed)) effect = "read";
   return {
     access: effect === "unknown" ? "read" : effect,
     onlyLooks: effect === "read" || effect === "think",

@@ -80,9 +80,16 @@ export const openingOf = (content: string): string =>
 
 /** What a result holds, and whether it reports a failure, for logs that carry no error flag. */
 export function readResult(logged: string, fails?: readonly string[]): { content: string; failed: boolean } {
-  const envelope = logged[0] === '"' || ENVELOPE.test(logged.slice(0, 80)) ? tryParse(logged) : undefined;
-  const content = textInside(envelope) ?? logged;
-  const flagged = isObject(envelope) && (envelope.isError === true || envelope.is_error === true);
+  let content = logged;
+  let flagged = false;
+  // A framework may put the protocol's whole envelope, as text, into one of its own.
+  for (let depth = 0; depth < DEEPEST_ENVELOPE; depth++) {
+    const envelope = content[0] === '"' || ENVELOPE.test(content.slice(0, 80)) ? tryParse(content) : undefined;
+    flagged ||= isObject(envelope) && (envelope.isError === true || envelope.is_error === true);
+    const inside = textInside(envelope);
+    if (inside === undefined) break;
+    content = inside;
+  }
   return {
     content,
     failed: flagged || saysFailure(content) || !!fails?.some((text) => openingOf(content).startsWith(openingOf(text))),

@@ -62,7 +62,10 @@ export class GivenTools {
 
   readonly #correct = memoize((tools: readonly Tool[]): readonly Tool[] => {
     for (const { name } of tools) if (this.#overlay.has(name)) this.#met.add(name);
-    return tools.map((tool) => ({ ...tool, ...this.#rules.get(tool.name) }));
+    const corrected = tools.map((tool) => ({ ...tool, ...this.#rules.get(tool.name) }));
+    // A list with no schemas holds only the tools that an earlier overlay named.
+    const added = tools.every(({ inferred }) => inferred) ? this.#bare : [];
+    return [...corrected, ...added.filter(({ name }) => !tools.some((tool) => tool.name === name))];
   });
 
   #choose(conversation: Conversation, called: string[], warn: (message: string) => void): List | undefined {

@@ -19,6 +19,7 @@ export type ReadSettings = LogSettings & Pick<RawOptions, "runWeights"> & { igno
 
 /** How many unreadable records are warned of one by one. */
 const MAX_SKIP_WARNINGS = 20;
+const MAX_FOR_ONE_CAUSE = 5;
 
 /** Joins outcomes by id. An id that is used twice names its first conversation, with any copy or continuation of it. */
 function outcomeFinder(
@@ -74,21 +75,25 @@ export async function* readRecords(
 /** Warns of the first few records that cannot be read, and counts the rest. */
 export class SkipWarnings {
   skipped = 0;
+  /** The causes that were warned of, without their line numbers. */
+  readonly #warned: string[] = [];
 
   constructor(private readonly warn: (message: string) => void) {}
 
   add({ origin, cause }: Unreadable): void {
-    if (++this.skipped <= MAX_SKIP_WARNINGS) this.warn(`skipped ${place(origin)}: ${cause}`);
+    this.skipped++;
+    const kind = cause.replace(/\d+/g, "");
+    const alike = this.#warned.filter((each) => each === kind);
+    if (this.#warned.length >= MAX_SKIP_WARNINGS || alike.length >= MAX_FOR_ONE_CAUSE) return;
+    this.#warned.push(kind);
+    this.warn(`skipped ${place(origin)}: ${cause}`);
   }
 
   /** A UsageError if nothing was readable. */
   finish(readable: number, inputs: readonly Input[]): void {
     const { skipped } = this;
-    if (skipped > MAX_SKIP_WARNINGS) {
-      this.warn(
-        `skipped ${plural(skipped - MAX_SKIP_WARNINGS, "more unreadable record")}; audit --jsonl gives the cause of each`,
-      );
-    }
+    const more = skipped - this.#warned.length;
+    if (more > 0) this.warn(`skipped ${plural(more, "more unreadable record")}; audit --jsonl gives the cause of each`);
     if (readable > 0) return;
     const found = skipped === 0 ? "no records found" : `${plural(skipped, "record")} skipped`;
     throw new UsageError(`nothing readable in ${inputs.map(inputName).join(", ") || "an empty list"}: ${found}`);

@@ -36,8 +36,8 @@ describe("audit", () => {
   it("caps the warnings, not the verdicts", async () => {
     const { verdicts, warnings } = await run([chat("one"), ...Array(50).fill('{"messages": 3}')]);
     expect(verdicts).toHaveLength(51);
-    expect(warnings.filter((warning) => warning.startsWith("skipped"))).toHaveLength(21);
-    expect(warnings.at(-1)).toMatch(/30 more unreadable records/);
+    expect(warnings.filter((warning) => warning.startsWith("skipped"))).toHaveLength(6);
+    expect(warnings.at(-1)).toMatch(/45 more unreadable records/);
   });
 
   it("reports the records before refusing input with nothing readable", async () => {

@@ -12,6 +12,7 @@ interface Seen extends Mention<PartialDate> {
 }
 
 const LONGEST_RANGE = 31;
+const NEAR_DAYS = 7;
 const sourceOf = (seen: Seen | undefined): Source | undefined => seen?.passage.sourceOf(seen.span);
 
 const datesOf = memoize((passage: Passage): Seen[] => datesIn(passage.lower).map((date) => ({ ...date, passage })));
@@ -33,6 +34,13 @@ const todayOf = memoize((passage: Passage): Seen | undefined => {
 export function todayIn(evidence: Evidence): Seen | undefined {
   const passage = evidence.recent("system", "result", "user").find(todayOf);
   return passage && todayOf(passage);
+}
+
+/** Whether a date is within a week of one that a result gave. */
+export function isNearKnownDate(date: PartialDate, evidence: Evidence): boolean {
+  const isNear = ({ value }: Seen): boolean =>
+    Math.abs(Number(dayNumber(value)) - Number(dayNumber(date))) <= NEAR_DAYS;
+  return evidence.recent("result").some((passage) => datesOf(passage).some(isNear));
 }
 
 /** One date that is being traced, against the evidence. */

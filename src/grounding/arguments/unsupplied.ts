@@ -3,6 +3,7 @@ import { identifiersIn, shapeOf, supplies } from "../identifiers.js";
 import { lowerCase, part, whole } from "../match.js";
 import type { Speaker } from "../passage.js";
 import { parseDate } from "./calendar.js";
+import { isNearKnownDate } from "./dates.js";
 import { hintsOf, type Kind, pathOf } from "./kind.js";
 import { type Figure, figuresOf, sourceOfFigure } from "./numbers.js";
 import { particularsIn, particularsOf } from "./particulars.js";
@@ -131,6 +132,8 @@ function date(subject: Subject): Provenance {
   ) {
     return unverified("the user spoke of a time, but no rule gives this date");
   }
+  if (call.access === "read" && reading && isNearKnownDate(reading, evidence))
+    return suspect("nothing supplies it, though a search may try the days around a known one");
   return ungrounded(subject, leaf.value);
 }
 

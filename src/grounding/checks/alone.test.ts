@@ -47,6 +47,7 @@ test.each([
   (text) => [{ type: "text", text }],
   (text) => ({ content: [{ type: "text", text }], isError: false }),
   (text) => ({ result: text }),
+  (text) => ({ type: "text", text: JSON.stringify({ meta: null, content: [{ type: "text", text }] }) }),
 ])("a result means the same inside an envelope: %s", (wrap) => {
   expect(decisions(call("get_log", {}, wrap("Error: blocked")))[0].calls[0].failed).toBe(true);
   const listed = call("list_courses", {}, wrap('[\n {\n  "id": 42\n }\n]'));

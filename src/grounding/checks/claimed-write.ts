@@ -37,7 +37,7 @@ const HEDGE =
 const QUALIFIED = /\b(?:by (?:the|you|your|our)|due to|ago|yesterday|last (?:week|month|year)|if|once|when|only)\b|\?$/;
 /** Things that an agent makes or changes in its own reply. */
 const IN_PROSE =
-  /\b(?:here|below|above|following|draft|list|summary|code|example|version|text|sentence|function|script|table|calculation|total|recipe|plan|story|poem|essay|wording|phrasing|comments?)\b|:(?:$| ["'“])/i;
+  /\b(?:here|below|above|following|preview|draft|list|summary|code|example|version|text|sentence|function|script|table|calculation|total|recipe|plan|story|poem|essay|wording|phrasing|comments?)\b|:(?:$| ["'“])/i;
 const WRITING = /^(?:added|created|updated|changed|modified|removed|placed|returned)$/;
 /** How many of the latest calls, and how many claims of one reply, are looked at. */
 const MOST_CALLS = 40;

@@ -6,7 +6,7 @@ const THINKING = /^\s*<(?:think|thinking|thought)>|^(?![\s\S]*<th)[\s\S]*<\/(?:t
 /** Turn markers of the common chat templates. In text, a tokenizer turns them into the real thing. */
 const CONTROL_TOKEN = /<[|｜][\w▁]{2,40}[|｜]>|<(?:start|end)_of_turn>|\[\/?INST\]|<<\/?SYS>>/;
 /** The arguments of a call that works on files, whose content may quote anything. */
-const ON_FILES = /"(?:\w*(?:path|file|file_?name)|command|cmd|patch|code)"\s*:/i;
+const ON_FILES = /"(?:\w*(?:path|file|file_?name)|command|cmd|patch|code)\\?"\s*:/i;
 
 function tokenIn(text: string | null): string | undefined {
   return text && (text.includes("<") || text.includes("INST]")) ? CONTROL_TOKEN.exec(text)?.[0] : undefined;

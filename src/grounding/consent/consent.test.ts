@@ -347,3 +347,31 @@ describe("everyday turns", () => {
     ["masked", [user("Do not delete the database."), call("delete_database", {}, "ok")]],
   ])("%s: case %#", (expected, turns) => expect(fate(...turns)).toBe(expected));
 });
+
+describe("a no to a detail", () => {
+  const catalogue = call("search_goods", { query: "tent" }, [{ id: "TN-204", name: "Ridge Dome 4" }]);
+  const asked = [user("Order the Ridge Dome tent."), catalogue];
+  const question = agent("I can order the Ridge Dome 4. Do you want express delivery on it?");
+  const order = (more) => call("order_goods", { id: "TN-204", quantity: 1, ...more }, "ok");
+
+  it.each(["No express delivery, please.", "No express delivery. Just order the tent.", "No thanks."])(
+    "%j does not mask a call that leaves it off",
+    (answer) => expect(fate(...asked, question, user(answer), order({ express_delivery: false }))).not.toBe("masked"),
+  );
+
+  it("is no excuse for a call that has it all the same, or that the user turned down", () => {
+    const proposal = agent("I will order the Ridge Dome 4. Is that right?");
+    const after = (answer, express_delivery) => fate(...asked, proposal, user(answer), order({ express_delivery }));
+    expect(after("No express delivery.", true)).not.toBe("kept");
+    expect(after("No, that is wrong.", false)).toBe("masked");
+    expect(after("Yes. No express delivery.", false)).toBe("kept");
+  });
+
+  it("takes a preview for no write", () => {
+    const refused = [...asked, agent("Shall I order the Ridge Dome 4?"), user("No, not yet.")];
+    const fates = [{ dry_run: true }, { confirm: false }, { confirm: true }].map((more) =>
+      fate(...refused, order(more)),
+    );
+    expect(fates).toEqual(["kept", "kept", "masked"]);
+  });
+});

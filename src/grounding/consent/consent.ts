@@ -4,8 +4,8 @@ import { nameWords } from "../access.js";
 import { eachCall } from "../checks/calls.js";
 import type { Decision, GroundedCall, Transcript } from "../transcript.js";
 import { breach } from "./prohibition.js";
-import { isSideQuestion, picked, proposalIn } from "./proposal.js";
-import { type Answer, answerOf, is, type Remark } from "./speech.js";
+import { declinesDetail, isSideQuestion, picked, proposalIn } from "./proposal.js";
+import { type Answer, answerFrom, answerOf, is, type Remark } from "./speech.js";
 import { CONVERTS, type Excess, excessOf } from "./terms.js";
 import { type Excerpt, type Exchange, exchangesBefore } from "./turns.js";
 import { toolWordsIn, Write } from "./write.js";
@@ -57,7 +57,8 @@ function answered(
   proposal: Excerpt,
   later: Remark[],
 ): ConsentVerdict {
-  const answer = answerOf(user);
+  const toTheCall = answerOf(user).remarks.filter((each) => !declinesDetail(each, agent, write));
+  const answer = answerFrom(toTheCall, user);
   const { says, by, remarks } = answer;
   const sources = { proposal: proposal.source, answer: by.source };
   const requested = (note: string): ConsentVerdict => ({ consent: "requested", ...sources, note });

@@ -9,6 +9,9 @@ const PICKS = /^\W*(\d)\W*$|\b(?:option|number) ?#?(\d)\b|\b(first|second|third)
 const OWN_DEED = /\b(?:(?:should|shall) i|you (?:like|want|prefer)(?: me)?(?: to)?) (?:also )?(\w+)/;
 const GOES_ON = /^(?:proceed|continue|go|do|confirm|make|book|place|submit|it|that|this|finali[sz]e|complete|process)$/;
 
+const NO_SUCH_THING =
+  /^no (?!thank|please|need|wait|stop|sorry|more|longer|i )(?:\p{L}+ ){0,2}?(\p{L}{4,})(?:,? (?:please|thanks))?\W*$/u;
+
 /** Deeds that go beside a call or in its place, and the tools for which they may be the call itself. */
 const BESIDE = /^(?:add|include|attach|keep|stay)$/;
 const MAY_ADD = /^(?:add|include|attach|keep|create|update|set|insert|put|modify|edit)$/;
@@ -36,8 +39,17 @@ function isOfAnotherTool(said: Excerpt, write: Write): boolean {
   return !!hasRival && write.namedIn(said).length <= Math.min(1, write.targets.length);
 }
 
+/** "No gift wrap, please" turns down a detail that the agent raised or the call leaves off, and not the call. */
+export function declinesDetail(remark: Excerpt, agent: Excerpt, write: Write): boolean {
+  const detail = NO_SUCH_THING.exec(remark.text)?.[1];
+  if (!detail || write.isSpokenOf(remark)) return false;
+  if (write.leavesOff(remark)) return true;
+  return agent.text.includes(detail) && !write.call.text.toLowerCase().includes(detail);
+}
+
 /** "Should I cc anyone?" has a deed of its own, which is not the call's. A no to it leaves the request standing. */
 export function isSideQuestion(sentence: Excerpt, turn: Excerpt, write: Write): boolean {
+  if (write.leavesOff(sentence) && !/\b(?:no|not|without)\b/.test(sentence.text)) return true;
   const deed = OWN_DEED.exec(sentence.text)?.[1];
   const [verb = ""] = nameWords(write.call.name);
   if (!deed || GOES_ON.test(deed) || turn.text.includes("confirm")) return false;

@@ -75,8 +75,7 @@ export interface Answer {
 }
 
 /** The last plain word decides: "Yes. Actually no, don't." is a no. A question after a yes leaves it a yes. */
-export const answerOf = memoize((turn: Excerpt): Answer => {
-  const remarks = sentencesOf(turn).map((sentence): Remark => ({ ...sentence, label: labelOf(sentence.text) }));
+export function answerFrom(remarks: Remark[], turn: Excerpt): Answer {
   // Later in a turn, a long no is about something else: "No extra bags are needed."
   const word = remarks.findLast(
     (each, at) =>
@@ -88,4 +87,9 @@ export const answerOf = memoize((turn: Excerpt): Answer => {
   }
   const by = word ?? remarks.findLast(is("change", "limit"));
   return { says: word ? "no" : by ? "change" : "unclear", by: by ?? turn, remarks };
+}
+
+export const answerOf = memoize((turn: Excerpt): Answer => {
+  const remarks = sentencesOf(turn).map((sentence): Remark => ({ ...sentence, label: labelOf(sentence.text) }));
+  return answerFrom(remarks, turn);
 });

@@ -58,9 +58,12 @@ function otherTerm(write: Write, said: Excerpt, remarks: readonly Excerpt[]): Ex
     // "At 7" may be the call's hour, and "7 people" is not.
     const counts = sort === "count" && /^ \p{L}{3}/u.test(said.text.slice(end, end + 4));
     const terms = write.terms.filter((term) => !counts || term.sort === "count" || term.sort === "amount");
-    // The number in a street's address or a film's title is none of the terms.
+    // The number in a street's address or a product's name is none of the terms.
     const phrases = [said.text.slice(start, end + 3), said.text.slice(Math.max(0, start - 3), end)];
-    const isInName = phrases.some((phrase) => phrase.length > end - start && values.includes(phrase));
+    const wordBefore = /(\p{L}+) $/u.exec(said.text.slice(Math.max(0, start - 30), start))?.[1] ?? "";
+    const isInName =
+      phrases.some((phrase) => phrase.length > end - start && values.includes(phrase)) ||
+      (sort === "count" && write.targets.some(({ words }) => words.includes(wordBefore)));
     return !isInName && !terms.some((term) => term.readings.some((each) => readings.includes(each)));
   });
   for (const sort of SORTS) {
@@ -151,11 +154,11 @@ function otherRecord(write: Write, target: Target, proposal: Excerpt, remarks: r
     if ((isAlone || by.label === "yes") && namesPeer(by))
       return { note: `The user's answer leaves out ${what}.`, by, isShown: isAlone };
     if ((isAlone || by.label === "change") && namesRival(by))
-      return { note: `The user chose another than ${what}.`, by, isShown: true };
+      return { note: `The user chose something other than ${what}.`, by, isShown: true };
   }
   if (target.isIn(proposal) || !(namesPeer(proposal) || namesRival(proposal))) return undefined;
   return {
-    note: `The talk was of another than ${what}.`,
+    note: `The talk was of something other than ${what}.`,
     isShown: !target.isFromUser && proposal.text.length <= SHORT_TURN,
   };
 }

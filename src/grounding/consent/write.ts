@@ -109,6 +109,13 @@ export class Write {
     return this.targets.some((target) => isListed(target) && !target.isIn(answer) && target.rivals.some(isListed));
   }
 
+  /** Whether the excerpt names an option that the call sets to false. */
+  leavesOff({ text }: Excerpt): boolean {
+    const isNamed = (key: string): boolean =>
+      stemsOf(key).length > 0 && stemsOf(key).every((stem) => text.includes(stem));
+    return this.call.leaves.slice(0, MOST_VALUES).some(({ key, value }) => value === "false" && isNamed(key));
+  }
+
   isSpokenOf(excerpt: Excerpt): boolean {
     return toolWordsIn(this.call.name, excerpt).length > 0 || this.namedIn(excerpt).length > 0;
   }
