@@ -4,6 +4,7 @@ import { messageOf, UsageError } from "../conversation/index.js";
 import { type Database, isBusy, openDatabase } from "./database.js";
 import { isDraft, writeJson } from "./files.js";
 import {
+  changedSettings,
   differences,
   type Fingerprint,
   FORMAT_VERSION,
@@ -113,6 +114,13 @@ export class RunFolder {
       throw anotherRun(this.dir, listed + more, purpose.command);
     }
     if (!before || Object.keys(gained).length > 0) writeJson(join(this.dir, MANIFEST), before ?? manifest);
+  }
+
+  /** Takes back the settings that this command gave to an older run, so that they do not block a corrected command. */
+  restoreSettings(): void {
+    const [before, now] = [this.#manifest, readManifest(this.dir)];
+    if (before && now && changedSettings(before.settings, now.settings).length > 0)
+      writeJson(join(this.dir, MANIFEST), { ...now, settings: before.settings });
   }
 
   /** Takes back a run that this command began, so that it does not block a corrected command. */

@@ -151,7 +151,7 @@ export class Run<Event = never> {
       try {
         await thing.close();
       } catch (error) {
-        this.warn(`could not clean up: ${messageOf(error)}`);
+        if (!this.signal?.aborted) this.warn(`could not clean up: ${messageOf(error)}`);
       }
     }
     const [folder, store] = [this.#folder, this.#store];
@@ -163,6 +163,7 @@ export class Run<Event = never> {
         store && failure && !store.replies.any() && (store.size === 0 || failure.error instanceof UsageError);
       store?.close();
       if (worthless) folder?.abandon();
+      if (failure?.error instanceof UsageError) folder?.restoreSettings();
     } finally {
       folder?.release();
     }

@@ -12,7 +12,7 @@ const ESCAPED = String.raw`{"city": "M\u00fcnchen", "order": "#W2378156", "note"
 const LOGS = [
   talk([user("Wohin?"), call("get_order", { id: 7 }, ESCAPED), agent("Dorthin.")]),
   talk([user("我想取消订单 🙂"), agent("Which role do you play, Élodie?")]),
-  talk([user("Ёлка order break"), agent("A line.")]),
+  talk([user("Ёлка order break"), agent("A line from Łódź to Αθήνα, Herr Weiß.")]),
 ];
 
 function finder(dir, mode) {
@@ -41,6 +41,7 @@ it("finds what a person sees, with the index and in a run that has none, and ind
     "🙂": "1",
     ELODIE: "1",
     ёлка: "2",
+    "lodz ΑΘΗΝΑ weiss": "2",
     "break line": "02",
     '"line break"': "0",
     "order NEAR *": "",

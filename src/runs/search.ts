@@ -17,11 +17,15 @@ const LEAST_PREFIX = 3;
 
 const characterOf = (escaped: string): string =>
   /^\\u/i.test(escaped) ? String.fromCharCode(Number.parseInt(escaped.slice(2), 16)) : " ";
-const folded = (word: string): string =>
-  word
+/** Letters that people type without their marks, and that Unicode does not take apart. */
+const PLAIN_LETTERS: Record<string, string> = { ß: "ss", ł: "l", ø: "o", đ: "d", ı: "i", æ: "ae", œ: "oe", ς: "σ" };
+const MARKED = new RegExp(`[\\u0300-\\u036f${Object.keys(PLAIN_LETTERS).join("")}]`, "g");
+const folded = (text: string): string =>
+  text
+    .toLowerCase()
     .normalize("NFD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
+    .replace(MARKED, (letter) => PLAIN_LETTERS[letter] ?? "")
+    .normalize();
 
 /** What a page shows of a message. Only calls and results are JSON. */
 export function textsOf(message: Message): { text: string; isJson: boolean }[] {
@@ -42,7 +46,7 @@ export function searchedText(id: string, conversation: Conversation | undefined)
   return [id, task?.goal ?? "", ...readable].join("\n");
 }
 
-export const indexedWords = (text: string): string => text.replace(OWN_WORD, " $& ");
+export const indexedWords = (text: string): string => folded(text).replace(OWN_WORD, " $& ");
 
 /** A text's words with their places in it. */
 function placedWords(text: string, isJson: boolean): { word: string; span: Span }[] {
@@ -64,7 +68,7 @@ export class Query {
 
   constructor(readonly text: string) {
     this.#terms = (text.match(/"[^"]*"|[^\s"]+/g) ?? []).flatMap((term) => {
-      const words = term.normalize().match(WORD) ?? [];
+      const words = folded(term).match(WORD) ?? [];
       const isOpen = !term.startsWith('"') && (words.at(-1)?.length ?? 0) >= LEAST_PREFIX;
       return words.length > 0 ? [{ words, isOpen }] : [];
     });
@@ -82,8 +86,7 @@ export class Query {
       return [start < 0 ? [] : [[start, start + this.text.trim().length]]];
     }
     const placed = placedWords(text, isJson);
-    return this.#terms.map(({ words, isOpen }) => {
-      const wanted = words.map(folded);
+    return this.#terms.map(({ words: wanted, isOpen }) => {
       const fits = (word: string | undefined, at: number): boolean =>
         word === wanted[at] || (isOpen && at === wanted.length - 1 && word?.startsWith(wanted[at] ?? "") === true);
       return placed.flatMap(({ span: [start] }, first): Span[] =>

@@ -19,7 +19,8 @@ const MOST_UPHELD = 0.2;
 function remedyOf({ reason, value }: Finding, call: CallVerdict): Pick<Correction, "claim" | "declares"> | undefined {
   if (reason === "repeated-call")
     return { claim: "gives an answer that changes by itself", declares: { changing: true } };
-  if (reason === "no-consent")
+  // What the agent itself put to the user is a write, whatever the answer was.
+  if (reason === "no-consent" && !call.proposal)
     return { claim: "changes nothing, and so needs no consent", declares: { access: "read" } };
   const blamed = call.arguments.find((each) => each.value === value && each.status !== "copied");
   if (!blamed || (reason !== "ungrounded-argument" && reason !== "unverified-argument")) return undefined;

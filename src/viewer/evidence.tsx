@@ -90,6 +90,13 @@ export function stretchesOf(explanations: readonly Explanation[], messages: read
   return stretches;
 }
 
+/** JSON with its escaped letters written out, so that `M\u00fcnchen` can be read. */
+const withLetters = (json: string): string =>
+  json.replace(/\\(?:u([\da-f]{4})|.)/gi, (escaped, hex = "0") => {
+    const letter = String.fromCharCode(Number.parseInt(hex, 16));
+    return /[\p{L}\p{M}]/u.test(letter) ? letter : escaped;
+  });
+
 /** The text, or a part of it, cut wherever a stretch begins or ends, so that stretches may overlap. */
 export function withStretches(
   text: string,
@@ -97,12 +104,14 @@ export function withStretches(
   from = 0,
   to = text.length,
 ): ComponentChildren {
+  const isJson = /^\s*[[{"]/.test(text);
   const inside = stretches.flatMap(({ span }) => span).filter((at) => from < at && at < to);
   const cuts = [...new Set([from, to, ...inside])].sort((a, b) => a - b);
   return cuts.slice(1).map((end, at) => {
     const start = cuts[at] ?? 0;
     const ids = stretches.filter(({ span }) => span[0] <= start && end <= span[1]).map(({ id }) => id);
-    return ids.length > 0 ? <span data-source={ids.join(" ")}>{text.slice(start, end)}</span> : text.slice(start, end);
+    const part = isJson ? withLetters(text.slice(start, end)) : text.slice(start, end);
+    return ids.length > 0 ? <span data-source={ids.join(" ")}>{part}</span> : part;
   });
 }
 

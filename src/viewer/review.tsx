@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { type Conversation, contentKey, count, percent, plural, printable, sum } from "../conversation/index.js";
+import { type Conversation, count, percent, plural, printable, sum } from "../conversation/index.js";
 import { exampleOf, type Turn } from "../dataset/audit/examples.js";
 import { AGREEMENT_LEAD, AgreementBars } from "../dataset/report/agreement.js";
 import { ExampleCard } from "../dataset/report/example.js";
@@ -28,6 +28,12 @@ function requestBefore({ messages }: Conversation, message: number): Turn[] {
   return excerpt ? [{ label: "before", excerpt }] : [];
 }
 
+function resultAfter({ messages }: Conversation, { excerpt: { message } }: Turn): Turn[] {
+  const excerpt =
+    messages[message + 1]?.role === "tool" && excerptOf(messages, { message: message + 1 }, undefined, CONTEXT);
+  return excerpt ? [{ label: "evidence", excerpt }] : [];
+}
+
 function Card({ run, store, flag }: Omit<Props, "queue"> & { flag: Flag }): VNode | null {
   const { position, message, of, reason } = flag;
   const { conversation, verdict } = store.get(position);
@@ -35,12 +41,13 @@ function Card({ run, store, flag }: Omit<Props, "queue"> & { flag: Flag }): VNod
   if (!conversation || !decision || !finding) return null;
   const example = exampleOf({ conversation, verdict, decision, finding }, CONTEXT);
   const isNew = ({ excerpt }: Turn): boolean => example.turns.every((turn) => turn.excerpt.message !== excerpt.message);
-  const turns = [...requestBefore(conversation, message).filter(isNew), ...example.turns];
+  const results = reason === "repeated-call" ? example.turns.flatMap((turn) => resultAfter(conversation, turn)) : [];
+  const turns = [...requestBefore(conversation, message).filter(isNew), ...example.turns, ...results];
   const others = [...decision.findings, ...(decision.doubts ?? [])].filter(({ detail }) => detail !== finding.detail);
   const path = `${run.path}/conversations/${position}`;
   return (
     <form method="post" action={path} id={`d${position}-${message}`} class="decision" hidden>
-      <input type="hidden" name="content" value={`${conversation.messages.length} ${contentKey(conversation)}`} />
+      <input type="hidden" name="content" value={run.shownKey(conversation)} />
       <input type="hidden" name="message" value={message} />
       <p>
         <Badge tone={of === "doubt" ? "warn" : "bad"}>{`${of}: ${reason}`}</Badge>{" "}
@@ -72,6 +79,8 @@ function Corrections({ run, store, queue }: Props): VNode | null {
   const corrections = correctionsIn(store, queue.reviews);
   if (corrections.length === 0) return null;
   const env = environmentOf(run);
+  const given = run.manifest.inputs.filter(({ role }) => role === "tools").length;
+  const file = given > 0 ? `corrections-${given + 1}.json` : "corrections.json";
   return (
     <div class="card corrections">
       <h3>One correction would settle these</h3>
@@ -81,11 +90,9 @@ function Corrections({ run, store, queue }: Props): VNode | null {
           {printable(claim)}.
         </p>
       ))}
-      <p class="faint">
-        If so, save this as corrections.json, and run the command. It keeps your reviews and the split.
-      </p>
+      <p class="faint">If so, save this as {file}, and run the command. It keeps your reviews and the split.</p>
       <pre>{correctionFile(corrections)}</pre>
-      <pre>{buildCommand(run, ["--tools corrections.json", ...(env ? [`--env ${env}`] : [])], "-corrected")}</pre>
+      <pre>{buildCommand(run, [`--tools ${file}`, ...(env ? [`--env ${env}`] : [])], "-corrected")}</pre>
     </div>
   );
 }
@@ -97,6 +104,8 @@ export function ReviewPage({ cards, ...props }: Props & { cards: number }): VNod
   const doubts = waiting.filter(({ of }) => of === "doubt").length;
   const ofRules = agreement.filter(({ of }) => of === "mask");
   const [agreed, reviewed] = [sum(ofRules.map((row) => row.agreed)), sum(ofRules.map((row) => row.reviewed))];
+  const ofDoubts = agreement.filter(({ of }) => of === "doubt");
+  const [faults, looked] = [sum(ofDoubts.map((row) => row.agreed)), sum(ofDoubts.map((row) => row.reviewed))];
   const keys = { a: "Accept: it is right", r: "Reject: it is wrong", s: "Skip", z: "Undo" };
   return (
     <div class="queue" id="queue">
@@ -107,6 +116,7 @@ export function ReviewPage({ cards, ...props }: Props & { cards: number }): VNod
           {`${plural(doubts, "doubt")} and ${plural(waiting.length - doubts, "mask")} are left.`}
           {reviewed > 0 &&
             ` The rules were right in ${count(agreed)} of ${plural(reviewed, "reviewed mask")} (${percent(agreed, reviewed)}).`}
+          {looked > 0 && ` You rejected ${count(faults)} of ${plural(looked, "doubted decision")}.`}
         </p>
       </div>
       <div class="actions">
@@ -123,8 +133,8 @@ export function ReviewPage({ cards, ...props }: Props & { cards: number }): VNod
         ))}
       </div>
       <p id="end" class="notice good" hidden={waiting.length > 0}>
-        That is all for now. export and train use your reviews already; to rewrite train.jsonl, repeat the command that
-        made this run. Skipped decisions come back when you reload.
+        That is all for now. The export and train commands use your reviews already. To rewrite train.jsonl, repeat the
+        command that made this run. Skipped decisions come back when you reload.
       </p>
       <div id="findings" class="stack">
         <Corrections {...props} />

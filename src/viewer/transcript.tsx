@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { contentKey, groupBy, openDoubts, place, taskKey, type Verdict } from "../conversation/index.js";
+import { groupBy, openDoubts, place, taskKey, type Verdict } from "../conversation/index.js";
 import type { EpisodeRecord } from "../episodes/certify.js";
 import { WrongExample } from "../evaluation/report.js";
 import { Badge, Notice } from "../pages/layout.js";
@@ -123,7 +123,7 @@ export function Transcript({ runs, run, store, position, filters }: Props): VNod
   const at = (each: number): string => withQuery(`${run.path}/conversations/${each}`, filters);
   const [next] = store.catalogue.find(filters, position + 1, store.size, LOOK_MILLISECONDS).positions;
   const previous = store.catalogue.find(filters, Math.max(0, position - 2000), position).positions.at(-1);
-  const content = `${messages.length} ${contentKey({ messages })}`;
+  const content = run.shownKey({ messages });
   const form = (message: number): VNode => (
     <ReviewForm
       action={at(position)}
@@ -186,8 +186,8 @@ export function Transcript({ runs, run, store, position, filters }: Props): VNod
         {conversation && form(WHOLE)}
         {reviews.length > 0 && run.has("train.jsonl") && (
           <p class="faint">
-            Repeat the command that made this run to put your reviews into train.jsonl. convert and train use them
-            already.
+            Repeat the command that made this run to put your reviews into train.jsonl. The export and train commands
+            use them already.
           </p>
         )}
       </header>

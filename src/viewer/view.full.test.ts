@@ -94,6 +94,26 @@ it("filters, lights up sources, and keeps the decision in hand through evidence,
   expect(await page.locator('.current [data-source~="hit"]').count()).toBeGreaterThan(0);
 });
 
+it("returns from a conversation to the decision that was showing, with its skips and its undo", async () => {
+  const out = join(scratch(), "run");
+  const logs = [1, 2, 3, 4, 5].map((n) =>
+    talk([user(`Where is ${"my ".repeat(n)}lamp?`), call("get_order", { id: `B7${n}77` }, "none")], { id: `c${n}` }),
+  );
+  await build(logs, { out, holdout: 0 });
+  const { page, navigate, press } = await opened([out]);
+  const showing = () => page.getAttribute(".decision:visible", "id");
+  await page.keyboard.type("nkept\nrss");
+  await expect.poll(() => reviewed(out)).toEqual([["c1", 1, false, "kept"]]);
+  const left = await showing();
+  await navigate(() => press("o"));
+  await page.goBack();
+  await expect.poll(showing).toBe(left);
+  await page.keyboard.type("zzz");
+  await expect.poll(() => reviewed(out)).toEqual([]);
+  await page.reload();
+  await expect.poll(() => page.inputValue('.decision:visible [name="note"]')).toBe("kept");
+});
+
 it("50 reviews typed at 100 ms a key land on the decisions that were showing, through slow and failed saves", async () => {
   const out = join(scratch(), "run");
   const logs = Array.from({ length: 130 }, (_, n) =>

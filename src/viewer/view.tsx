@@ -134,7 +134,8 @@ export function viewerApp(runs: readonly ViewedRun[]): Hono {
       const { conversation, verdict } = store.get(position);
       const { id, decisions } = verdict;
       // The page says what it showed. The conversation may have been continued since.
-      const [length, key] = String(form.content ?? "").split(" ");
+      const [length, key, runKey] = String(form.content ?? "").split(" ");
+      if (runKey && runKey !== run.key) refuse(409, `it was made in another run than ${run.name}`);
       if (key && key !== contentKey(conversation ?? { messages: [] }, Number(length))) {
         refuse(409, "this page is out of date, as the run now has another conversation here. Reload it");
       }

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync, statSync } from "node:fs";
-import { join } from "node:path";
-import { UsageError } from "../conversation/index.js";
+import { join, resolve } from "node:path";
+import { type Conversation, contentKey, hash32, UsageError } from "../conversation/index.js";
 import { readJsonLines } from "../runs/files.js";
 import { isLocked } from "../runs/folder.js";
 import { isRun, type Manifest, readManifest } from "../runs/manifest.js";
@@ -10,9 +10,9 @@ import { type Flag, flagsIn } from "./queue.js";
 /** A run as the viewer reads it: afresh for each request, as a command may still be writing it. */
 export class ViewedRun {
   readonly dir: string;
-  readonly manifest: Manifest;
   /** Where its pages are. */
   readonly path: string;
+  readonly #firstManifest: Manifest;
   #flags?: { state: string; flags: Flag[] };
 
   constructor(
@@ -23,8 +23,22 @@ export class ViewedRun {
     this.dir = isRun(name) ? name : join(name, "training");
     const manifest = readManifest(this.dir);
     if (!manifest) throw new UsageError(`${name} is not a run. Make one with: groundgym build LOGS --out RUN`);
-    this.manifest = manifest;
+    this.#firstManifest = manifest;
     this.path = `/runs/${index}`;
+  }
+
+  get manifest(): Manifest {
+    return readManifest(this.dir) ?? this.#firstManifest;
+  }
+
+  /** Tells this run from another that a later viewer may serve at the same address. */
+  get key(): string {
+    return String(hash32(resolve(this.dir)));
+  }
+
+  /** Goes with a review, to say what the page showed. */
+  shownKey(conversation: Pick<Conversation, "messages">): string {
+    return `${conversation.messages.length} ${contentKey(conversation)} ${this.key}`;
   }
 
   has(file: string): boolean {

@@ -6,7 +6,7 @@ import { Preparation } from "../../logs/preparation.js";
 import { purposeOf } from "../../logs/purpose.js";
 import { anotherRun } from "../../runs/folder.js";
 import type { Key } from "../../runs/ledger.js";
-import { type Purpose, readManifest } from "../../runs/manifest.js";
+import { type Manifest, type Purpose, readManifest } from "../../runs/manifest.js";
 import { AUDITED } from "../../runs/read.js";
 import { Run } from "../../runs/run.js";
 import type { Store } from "../../runs/store.js";
@@ -55,10 +55,18 @@ const profileKeeper =
     store.notes.set(PROFILE, profile);
   };
 
-/** A run that was built from logs alone may be given an environment later, with its players. */
-function synthesisGained(out: string, { settings }: Purpose): Purpose["gained"] {
-  if (readManifest(out)?.settings.env !== undefined) return undefined;
-  return Object.fromEntries(Object.entries(settings).filter(([name]) => !(name in BUILD_FROM_LOGS)));
+/** A run of logs alone may be given an environment later, with its players. Without one, it keeps those that it has. */
+function withSynthesis(purpose: Purpose, before: Manifest | undefined): Purpose {
+  const isOfSynthesis = (name: string): boolean => !(name in BUILD_FROM_LOGS);
+  const ofSynthesis = ({ settings }: Purpose): Purpose["settings"] =>
+    Object.fromEntries(Object.entries(settings).filter(([name]) => isOfSynthesis(name)));
+  if (before?.settings.env === undefined) return { ...purpose, gained: ofSynthesis(purpose) };
+  if (purpose.settings.env !== undefined) return purpose;
+  return {
+    ...purpose,
+    settings: { ...ofSynthesis(before), ...purpose.settings },
+    inputs: [...purpose.inputs, ...before.inputs.filter(({ role }) => isOfSynthesis(role))],
+  };
 }
 
 /** Opens the run, takes back synthesis that was broken off, and brings its verdicts up to today's rules. */
@@ -69,9 +77,8 @@ async function openRun(
   run: Run,
 ): Promise<Store> {
   const store = run.openStore(settings.out, {
-    ...purpose,
+    ...withSynthesis(purpose, readManifest(settings.out)),
     growing: GROWING,
-    gained: synthesisGained(settings.out, purpose),
   });
   grounding.profile = store.size > 0 ? store.notes.get(PROFILE) : undefined;
   const redaction = redactionOf(settings);
@@ -124,7 +131,7 @@ async function addLogs(
     GROWING,
     taken.map(({ path, sha256 }) => ({ role: "input", path, sha256 })),
   );
-  if (grows) run.note(`${settings.out}: ${growthText(intake.growth)}`);
+  if (grows && settings.input.length > 0) run.note(`${settings.out}: ${growthText(intake.growth)}`);
   return intake;
 }
 
@@ -176,7 +183,7 @@ export async function build(inputs: GivenInputs, options: BuildOptions): Promise
 
     // Coverage → gaps → episodes → ground.
     const rounds = store.notes.get(ROUNDS);
-    let account = synthesis && totalAccount(pool, rounds, synthesis.emptyAccount());
+    let account = synthesis ? totalAccount(pool, rounds, synthesis.emptyAccount()) : rounds?.account;
     if (synthesis && isRoundDue(pool, rounds, synthesis, growth.added)) {
       const request = roundRequest(pool, rounds, known, excluded);
       store.notes.set(ROUND_BEGAN, store.size);

@@ -186,6 +186,16 @@ it("other rules judge a run again, and keep its reviews and its split", async ()
   expect([rows("train.jsonl"), rows("heldout.jsonl")]).toEqual(before);
 });
 
+it("an environment that fails is forgotten, and one that works need not be named again", async () => {
+  const { write, grow } = project({ depth: 1 });
+  write("1.jsonl", readFileSync("examples/shop/logs.jsonl", "utf8").split("\n").slice(0, 10));
+  await grow();
+  await expect(grow({ env: "clinic", mine: true })).rejects.toThrow(/certified/);
+  const filled = await grow({ env: "shop" });
+  expect(filled.synthesis.kept).toBeGreaterThan(0);
+  expect(await grow()).toMatchObject({ selected: filled.selected, synthesis: { kept: filled.synthesis.kept } });
+});
+
 it("synthesised conversations stay, and a rejection removes one row alone", async () => {
   const { logs, out, write, grow, rows } = project({ env: "shop", depth: 1 });
   const lines = readFileSync("examples/shop/logs.jsonl", "utf8").trim().split("\n");

@@ -56,7 +56,9 @@ const draftKey = (form: HTMLFormElement): string =>
 export function save(form: HTMLFormElement, verdict: Verdict): void {
   unsent.push({ action: form.action, fields: { ...(Object.fromEntries(new FormData(form)) as object), verdict } });
   sessionStorage.setItem(STORED, JSON.stringify(unsent));
-  if (verdict !== "clear") sessionStorage.removeItem(draftKey(form));
+  // A note outlives a verdict that is taken back.
+  if (verdict === "clear") sessionStorage.setItem(draftKey(form), noteOf(form).value);
+  else sessionStorage.removeItem(draftKey(form));
   void sendAll();
 }
 

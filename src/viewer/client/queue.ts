@@ -6,9 +6,38 @@ import { all, fetchPage, type Keys, renew } from "./page.js";
 const AHEAD = 60;
 const DONE = { accept: "Accepted", reject: "Rejected", skip: "Skipped" };
 
+/** So many of the latest verdicts and skips are remembered when the page is left. */
+const REMEMBERED = 200;
+
+interface Passed {
+  card: HTMLFormElement;
+  how: keyof typeof DONE;
+}
+
+const storedAs = (): string => `passed ${location.pathname}`;
+
+function remember(passed: readonly Passed[]): void {
+  const latest = passed.slice(-REMEMBERED);
+  for (const { card } of latest)
+    for (const input of all<HTMLInputElement>("input", card)) input.defaultValue = input.value;
+  sessionStorage.setItem(storedAs(), JSON.stringify(latest.map(({ card, how }) => [card.outerHTML, how])));
+}
+
+/** After Back the queue stands as it was left. After a reload, verdicts can still be undone, and skipped cards return. */
+function recall(): Passed[] {
+  const [{ type = "navigate" } = {}] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  const stored: [string, Passed["how"]][] = JSON.parse(sessionStorage.getItem(storedAs()) ?? "[]");
+  return stored
+    .filter(([, how]) => type === "back_forward" || (type === "reload" && how !== "skip"))
+    .map(([html, how]) => ({
+      card: new DOMParser().parseFromString(html, "text/html").forms[0] as HTMLFormElement,
+      how,
+    }));
+}
+
 export function openQueue(): Keys {
   const cards = (): HTMLFormElement[] => all<HTMLFormElement>("#cards > form");
-  const passed: { card: HTMLFormElement; how: keyof typeof DONE }[] = [];
+  const passed = recall();
 
   function show(words?: string): void {
     const [first, ...rest] = cards();
@@ -46,7 +75,10 @@ export function openQueue(): Keys {
 
   function undo(): void {
     const { card, how } = passed.pop() ?? {};
-    if (!card) return;
+    if (!card) {
+      show("There is nothing to take back.");
+      return;
+    }
     document.getElementById("cards")?.prepend(card);
     if (how !== "skip") save(card, "clear");
     show("Taken back.");
@@ -58,21 +90,31 @@ export function openQueue(): Keys {
     ["s", () => pass("skip")],
     ["z", undo],
     ["n", () => cards().slice(0, 1).forEach(focusNote)],
+    ["w", () => cards().slice(0, 1).forEach(focusNote)],
     ["o", () => all("[data-key]", cards()[0] ?? new DocumentFragment())[0]?.click()],
   ]);
-  for (const button of all("[data-press]")) button.onclick = () => actions.get(button.dataset.press ?? "")?.();
+  for (const button of all("[data-press]")) {
+    button.onclick = () => actions.get(button.dataset.press ?? "")?.();
+    // A click leaves no focus behind, where Space would press the button again.
+    button.onmousedown = (event) => event.preventDefault();
+  }
   // Enter in a note only leaves it.
   addEventListener("submit", (event) => {
     event.preventDefault();
     (document.activeElement as HTMLElement).blur();
   });
+  addEventListener("pagehide", () => remember(passed));
+  const skipped = passed.filter(({ how }) => how === "skip");
+  for (const { card } of skipped) document.getElementById(card.id)?.remove();
+  if (skipped.length > 0) refill().catch(() => {});
   // The page may have been made before reviews that are still on their way.
   if (hasUnsent()) for (const card of cards()) card.remove();
   else show();
   restoreNotes(cards());
   openOutbox(refill);
   return (key) => {
-    actions.get(key)?.();
-    return actions.has(key);
+    const action = actions.get(key.toLowerCase());
+    action?.();
+    return action !== undefined;
   };
 }

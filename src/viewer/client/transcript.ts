@@ -51,6 +51,7 @@ export function openTranscript(): Keys {
   /** The ids of the turns that a review has changed since they were drawn. */
   const stale = new Set<string>();
   function review(form: HTMLFormElement, verdict: Verdict): void {
+    alert();
     save(form, verdict);
     const turn = form.closest(".turn");
     for (const { id } of turn ? [turn] : all(".turn[data-stop], #whole")) stale.add(id);
@@ -86,6 +87,7 @@ export function openTranscript(): Keys {
     const verdict = (event.submitter as HTMLButtonElement | null)?.value;
     (document.activeElement as HTMLElement).blur();
     if (verdict) review(form, verdict as Verdict);
+    else alert("A note is saved with a verdict. Accept or reject to save it.");
   });
 
   followAddress();
@@ -94,7 +96,10 @@ export function openTranscript(): Keys {
   const hits = all('[data-source~="hit"]');
   for (const hit of hits.toReversed()) reveal(hit);
   const turn = turnInHand();
-  (location.hash.startsWith("#why-") ? turn : (hits.find((hit) => turn?.contains(hit)) ?? turn))?.scrollIntoView({
+  (location.hash.startsWith("#why-")
+    ? turn
+    : (hits.find((hit) => !turn || turn.contains(hit)) ?? turn)
+  )?.scrollIntoView({
     block: "center",
   });
 
