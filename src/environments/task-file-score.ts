@@ -1,4 +1,14 @@
-import { callsOf, isObject, type Message, parseExact, speechOf, stepsOf, type Tool } from "../conversation/index.js";
+import {
+  callsOf,
+  clip,
+  isObject,
+  type Message,
+  parseExact,
+  speechOf,
+  stepsOf,
+  stringifyExact,
+  type Tool,
+} from "../conversation/index.js";
 import type { Call, Change, Score, Session } from "./environment.js";
 import { isSameMoment } from "./generated.js";
 import { tells } from "./tells.js";
@@ -29,6 +39,24 @@ function covers(wanted: unknown, found: unknown): boolean {
 const fits = (expected: Call, made: Call): boolean =>
   expected.name === made.name && covers(parseExact(expected.arguments), parseExact(made.arguments));
 
+/** The first member in which a value is not as wanted, such as `branch is "central", not "harbour"`. */
+function firstDifference(wanted: unknown, found: unknown, name = "it"): string {
+  if (isObject(wanted) && isObject(found)) {
+    const key = Object.keys(wanted).find((each) => !covers(wanted[each], found[each]));
+    if (key !== undefined) return firstDifference(wanted[key], found[key], key);
+  }
+  const shown = (value: unknown): string => (value === undefined ? "missing" : clip(stringifyExact(value), 80));
+  return `${name} is ${shown(found)}, not ${shown(wanted)}`;
+}
+
+function missedCall({ name, arguments: wanted }: Call, made: readonly Call[]): string {
+  const other = made.findLast((call) => call.name === name && !fits({ name, arguments: wanted }, call));
+  const difference = other
+    ? `: in the one made, ${firstDifference(parseExact(wanted), parseExact(other.arguments))}`
+    : "";
+  return `no successful call of ${wanted === "{}" ? name : `${name} ${wanted}`}${difference}`;
+}
+
 function callFault(expected: readonly Call[], messages: readonly Message[], writes: Set<string>): string | undefined {
   const succeeded = new Set(messages.flatMap((each) => (each.role === "tool" && !each.error ? each.tool_call_id : [])));
   const made = messages.flatMap(callsOf).flatMap((call) => (succeeded.has(call.id) ? call.function : []));
@@ -44,7 +72,7 @@ function callFault(expected: readonly Call[], messages: readonly Message[], writ
       return true;
     });
   const missed = expected.find((wanted) => !place(wanted, new Set()));
-  if (missed) return `no successful call of ${missed.name} ${missed.arguments}`;
+  if (missed) return missedCall(missed, made);
   const extra = made.find((call) => writes.has(call.name) && !answers.has(call));
   return extra && `an unexpected write: ${extra.name} ${extra.arguments}`;
 }
@@ -93,7 +121,8 @@ async function checkFault(check: TaskCheck, session: Session, speech: string): P
   const isPartial = stepsOf(check.state).includes(ANY_KEY);
   const isRight = (value: unknown): boolean =>
     covers(check.equals, value) && (isPartial || covers(value, check.equals));
-  return found.some(isRight) ? undefined : `a wrong change at ${check.state}`;
+  if (found.some(isRight)) return undefined;
+  return `a wrong change at ${check.state}: ${firstDifference(check.equals, found.at(-1))}`;
 }
 
 export async function scoreExpectation(

@@ -96,7 +96,7 @@ export async function openLocalRunner(
   const temperature = (trains === "user" ? undefined : settings.temperature) ?? environment.benchmark?.temperature;
   const voice = await voiceFor(environment, settings, run);
   const unknownLine = (): void =>
-    run.warn("the voice lacks some of the workflows' sentences, so those keep their own words");
+    run.warn("the voice lacks some of the workflows' sentences, so those are left out or keep their own words");
   const deployed = await openDeployedAgent(settings, run);
   const model = isModel(agent) && !deployed ? await run.openModel(agent, inTraining("agent", settings)) : undefined;
   // Scripted players mean what they should.

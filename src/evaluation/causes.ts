@@ -14,11 +14,14 @@ export interface Cause {
 }
 
 const MOST_CAUSES = 12;
+const ADDRESS_OR_VALUE = /:\/\/\S+|[\w#]*\d(?:[\w.]*\w)?/g;
 
 /** Ids and amounts differ from task to task. The status with which a provider spoiled an episode does not. */
 function causeOf({ wrong, pass, detail = "no cause given" }: Result): string {
   const isStatus = (word: string): boolean => pass === null && /^[45]\d\d$/.test(word);
-  return wrong?.what ?? detail.replace(/[\w#]*\d(?:[\w.]*\w)?/g, (word) => (isStatus(word) ? word : "…"));
+  return (
+    wrong?.what ?? detail.replace(ADDRESS_OR_VALUE, (word) => (isStatus(word) || word.startsWith("://") ? word : "…"))
+  );
 }
 
 /** The commonest causes: the first wrong decision where a teacher named it, and otherwise what the score found. */

@@ -3,6 +3,7 @@
 import { join } from "node:path";
 import { count, groupBy, percent, plural } from "../conversation/index.js";
 import { benchmarkOf } from "../environments/benchmark/kind.js";
+import { shellWord } from "../models/checkpoint.js";
 import { columns } from "../pages/columns.js";
 import type { Cause } from "./causes.js";
 import type { Comparability } from "./departures.js";
@@ -40,6 +41,7 @@ export function scoresText(scores: Scores, out: string): string {
     ...usageLines(scores),
     ...causeLines(scores.causes),
     [`Report: ${join(out, "report.html")}`],
+    ...(scores.causes?.length ? [[], [`Next, see why episodes failed: groundgym view ${shellWord(out)}`]] : []),
   ]);
 }
 

@@ -20,7 +20,7 @@ export function openerOf({ decisions }: Verdict): string | undefined {
 interface Observed {
   motifs: readonly string[];
   opener?: string;
-  played: boolean;
+  played?: boolean;
 }
 
 function usesByTool(conversations: readonly Observed[]): Map<string, { tool: string; opens: boolean }[]> {

@@ -92,6 +92,10 @@ export class Synthesis {
   async fill(request: FillRequest): Promise<SynthesisAccount> {
     const mined = request.logs && this.mines ? await this.#mine(request.logs) : undefined;
     const environment = mined ?? this.environment;
+    if (mined && this.settings.voice === undefined && !isModel(this.settings.agent))
+      this.run.note(
+        "mined workflows speak in the names of your tools and fields; --voice MODEL gives them natural words",
+      );
     const logged =
       request.logs && isComposed(environment)
         ? await loggedPhrases(environment, request.logs, this.run.signal)

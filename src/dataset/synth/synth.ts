@@ -7,6 +7,7 @@ import { Run } from "../../runs/run.js";
 import { checkSettings } from "../../runs/settings/schema.js";
 import type { RunRecord } from "../../runs/store.js";
 import { Coverage } from "../../structure/coverage.js";
+import { openerOf, pairsOfOpeners } from "../../structure/impossible.js";
 import { structureOf } from "../../structure/motifs.js";
 import { Synthesis } from "../../synthesis/fill.js";
 import { MOST_MINED } from "../../synthesis/mining/traces.js";
@@ -35,12 +36,12 @@ export async function synth(options: SynthOptions): Promise<BuildSummary> {
     const store = run.openStore(out, purpose);
 
     const coverage = new Coverage(depth);
-    const logged: { motifs: string[] }[] = [];
+    const logged: { motifs: string[]; opener?: string }[] = [];
     for await (const { conversation, verdict } of fill.length > 0 ? auditByRules(fill, settings, run) : []) {
       if (!conversation || !verdict.usable) continue;
       const { motifs } = structureOf(conversation, verdict);
       coverage.add({ motifs, tools: [] });
-      logged.push({ motifs });
+      logged.push({ motifs, opener: openerOf(verdict) });
       if (logs && logs.length < MOST_MINED) logs.push({ conversation, verdict });
     }
 
@@ -52,6 +53,7 @@ export async function synth(options: SynthOptions): Promise<BuildSummary> {
 
     const all = { depth, seed, core: false, budgetTokens: Number.POSITIVE_INFINITY, holdout: 0 };
     const pool = new Pool(store, store.reviews.all(), depth);
+    pool.coverage.dismiss(pairsOfOpeners(logged));
     const chosen = { ...choose(pool, all), synthesis: account, logged };
     store.place(placementsOf(chosen));
     const heading = {

@@ -10,10 +10,11 @@ import {
   resultsOf,
   type ToolCall,
 } from "../../conversation/index.js";
+import { nameWords } from "../../grounding/access.js";
 import type { Acts, AgentAct, UserAct } from "../acts.js";
 import type { Call, CallResult } from "../environment.js";
 import { tells } from "../tells.js";
-import { usualVoice, type Voice } from "../voice/voice.js";
+import { isEnglish, usualVoice, type Voice } from "../voice/voice.js";
 import { ALWAYS_FIRST, type Chooser, say } from "../wording.js";
 import { callOf, type Facts, type Playbook, Refused, type Steps } from "./playbook.js";
 import { type Request, Requests } from "./requests.js";
@@ -43,6 +44,16 @@ const keyOf = (call: Call): string => call.name + canonicalJson(call.arguments);
 const has = ({ heard }: Sequel, kind: UserAct["kind"]): boolean => heard.some((act) => act.kind === kind);
 const isOutage = ({ content }: CallResult): boolean => /try again/i.test(content);
 
+/** Whether a read tells of the thing that a write is named for, as `get_account` with its `plan` does of `change_plan`. */
+function wouldShow({ call, content }: { call: Call; content: string }, write: Call): boolean {
+  const valuesOf = ({ arguments: text }: Call): string[] => leavesOf(text).map(({ value }) => value);
+  const [asked, written] = [valuesOf(call), valuesOf(write)];
+  const fields = (parseExact(content) ? leavesOf(content) : []).filter(({ value }) => !asked.includes(value));
+  const subjects = [call.name, ...fields.map(({ pointer }) => pointer)].join(" ").toLowerCase();
+  const isOfRecord = [...asked, ...fields.map(({ value }) => value)].some((value) => written.includes(value));
+  return isOfRecord && nameWords(write.name).some((word) => word.length > 2 && subjects.includes(word.slice(0, 5)));
+}
+
 /**
  * An agent that follows a playbook, knowing only its view and the acts that the user spoke. It is one procedure that
  * waits at each of its decisions, so that a workflow reads from top to bottom.
@@ -63,6 +74,7 @@ export class ScriptedAgent {
   #reads: { call: Call; content: string }[] = [];
   /** All that the tools gave, for a voice that lifts values out of sentences. */
   readonly #seen: string[] = [];
+  readonly #told = new Set<string>();
   #account?: { value: unknown };
   #handedOff = false;
 
@@ -150,7 +162,10 @@ export class ScriptedAgent {
   #line(sentence: string): string | undefined {
     const known = (): string[] => [
       ...this.#requests.values(),
-      ...this.#seen.flatMap((result) => (parseExact(result) ? leavesOf(result).map(({ value }) => value) : [])),
+      // A status is a word like any other, to be translated, unless the user must be told it as it stands.
+      ...this.#seen
+        .flatMap((result) => (parseExact(result) ? leavesOf(result) : []))
+        .flatMap(({ key, value }) => (/status/i.test(key) && !this.#told.has(value) ? [] : value)),
     ];
     return this.voice.line(sentence, known, this.#chooser);
   }
@@ -242,13 +257,13 @@ export class ScriptedAgent {
     throw AGAIN;
   }
 
-  /** A write that met an outage may yet have been made, so the record is read again before another try. */
+  /** A write that met an outage may yet have been made. Before another try, the record is read or else the user is asked. */
   async #checkUnchanged(write: Call): Promise<void> {
-    const valuesOf = (call: Call): string[] => leavesOf(call.arguments).map(({ value }) => value);
-    const written = valuesOf(write);
-    const isOfRecord = ({ call }: { call: Call }): boolean => valuesOf(call).some((value) => written.includes(value));
-    const before = this.#reads.findLast(isOfRecord) ?? this.#reads.at(-1);
-    if (!before) return void this.#unsaid.push(this.#phrase("agent.retrying"));
+    const before = this.#reads.findLast((read) => wouldShow(read, write));
+    if (!before) {
+      this.#unsaid.push(this.#phrase("agent.uncertain"));
+      return this.#confirm("try once more");
+    }
     this.#unsaid.push(this.#phrase("agent.checking"));
     this.#results.clear();
     const [content] = await this.#execute([before.call]);
@@ -319,7 +334,9 @@ export class ScriptedAgent {
   #explain(wording: string): void {
     const { explained } = this.#requests.current;
     if (explained.some((each) => each.wording === wording)) return;
-    const words = this.#sentence(wording);
+    // An explanation that was never translated is better left out than said in English.
+    const translates = this.voice.data.lines && !isEnglish(this.voice.data);
+    const words = translates ? (this.#line(wording) ?? "") : this.#sentence(wording);
     explained.push({ wording, words });
     this.#unsaid.push(words);
   }
@@ -334,7 +351,10 @@ export class ScriptedAgent {
     refuse: (what) => {
       throw new Refused(what);
     },
-    tell: String,
+    tell: (value) => {
+      this.#told.add(String(value));
+      return String(value);
+    },
     write: (text) => text,
     remember: (fact, value) => this.#requests.remember(fact, value),
   };

@@ -109,7 +109,7 @@ describe("a task file", () => {
     const state = (b) => ({ state: { changes: [{ pointer: "/a", value: [{ b }] }] } });
     expect(await score(task, [], "It is $12.5.", state(1))).toBeUndefined();
     expect(await score(task, [], "It is $112.5.", state(1))).toBe("the user was not told 12.5");
-    expect(await score(task, [], "12.5", state(2))).toBe("a wrong change at /a/0/b");
+    expect(await score(task, [], "12.5", state(2))).toBe("a wrong change at /a/0/b: it is 2, not 1");
   });
 
   it("is read as editors save it, and split", async () => {

@@ -28,7 +28,11 @@ function faultOf({ name, arguments: text }: Call, tools: readonly Tool[]): strin
 export async function pythonEnvironment(path: string, className: string, run: Run): Promise<Environment> {
   if (!existsSync(path)) throw new UsageError(`No such file: ${path}`);
   const connect = () => startBridge(["backend", path, className], run);
-  const bridge = await openBridge<Described>({ name: path, connect, onWarning: run.warn });
+  const bridge = await openBridge<Described>({
+    name: path,
+    connect,
+    onWarning: (message) => run.signal?.aborted || run.warn(message),
+  });
   const { name, policy, tools, state } = bridge.described;
   return {
     name,

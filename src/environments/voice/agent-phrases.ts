@@ -32,12 +32,13 @@ export const AGENT_PHRASES: Record<string, readonly string[]> = {
   "agent.refuse": ["(I'm sorry, but|Unfortunately,|I'm afraid|Sorry, but) I (can't|cannot) {what}."],
   "agent.firm": [
     "I (understand|know it's frustrating|see why you ask|hear you), but I (can't|cannot) (make an exception|change that).",
-    "(I'm sorry|I wish I could), but I (can't|cannot) (bend the rule|do otherwise).",
+    "(I'm sorry|I wish I could), but I (can't|cannot) (bend the rule|get around that).",
   ],
   "agent.retrying": ["(That|The request) (failed|didn't go through), so I'm trying (again|once more)."],
   "agent.checking": ["(That|It) (returned|gave) an error, so I'm checking whether it (went through|took effect)."],
   "agent.unchanged": ["Nothing (has changed|was changed), so I'm trying (again|once more)."],
   "agent.unsure": ["That gave an error, yet your record has changed. I can't safely try it again."],
+  "agent.uncertain": ["That (returned|gave) an error, and I have no way to check whether it went through."],
   "agent.down": [
     "(I'm sorry, the|The) system is (still |)(down|unavailable), so I (can't|cannot) do that (now|at the moment). Please (come|write) back later.",
   ],
@@ -51,11 +52,11 @@ export const AGENT_PHRASES: Record<string, readonly string[]> = {
   "agent.more": [
     "Is there (anything|something) else( I can do| I can help with| you need| today| for now|)?",
     "(Can|May) I (help with|do) anything else( today|)?",
-    "(Do you need|Would you like|Will there be) anything (else|more)( today| from me|)?",
+    "(Do you need|Would you like|Will there be) anything else( today|)?",
     "Anything else( I can do| today| you need|)?",
   ],
   "agent.goodbye": [
-    "(Glad to help|Thanks for getting in touch|Thanks for writing|Thank you|Alright|Very well), (goodbye|take care|all the best|bye for now)(.|!)",
+    "(Thanks for your time|Thanks for getting in touch|Thanks for writing|Thank you|Alright|Very well), (goodbye|take care|all the best|bye for now)(.|!)",
     "(Have|I hope you have) a (good|nice|lovely|great) (day|week)(.|!)",
   ],
 };

@@ -116,7 +116,10 @@ function slipInSpeech(made: AssistantMessage, due: AssistantMessage, script: Scr
   const { move, about } = speechMove(made, script);
   const dueMove = moveOf(due, script);
   const what = `${move} where the teacher ${dueMove}`;
-  if (refuses(said) && !refuses(dueWords)) return { what: `refuses where the teacher ${dueMove}`, gravity: "error" };
+  // Beside the proposal that is due, an "I can't" is about something else.
+  const proposesToo = move === dueMove && move === MOVES.proposal;
+  if (refuses(said) && !refuses(dueWords) && !proposesToo)
+    return { what: `refuses where the teacher ${dueMove}`, gravity: "error" };
   if (move === dueMove) {
     const wanted = speechMove(due, script).about;
     const isOther = wanted.length > 0 && !wanted.some((each) => about.includes(each));

@@ -34,6 +34,15 @@ function isUsersIdea({ name }: GroundedCall, messages: readonly Message[], goal:
     });
 }
 
+/** The position of the first wish of which the user's words hold neither a telling word nor a value, or -1. */
+export function firstUnspokenWish({ wishes }: Script, speech: string): number {
+  const heard = stemsOf(speech);
+  return wishes.findIndex(
+    ({ stems, facts }) =>
+      stems?.every((stem) => !heard.includes(stem)) && !facts.some(({ value }) => value && tells(speech, value)),
+  );
+}
+
 /** What the script and the sources of the agent's arguments show. */
 function shownDeparture(conversation: Conversation, script: Script, goal: string): string | undefined {
   const { messages } = conversation;
@@ -50,11 +59,7 @@ function shownDeparture(conversation: Conversation, script: Script, goal: string
   const stray = writes.find((call) => !isExpected(call) && isUsersIdea(call, messages, goal));
   if (stray) return `the user asked for ${stray.name}, which is not in its goal`;
 
-  const heard = stemsOf(speech);
-  const unsaid = script.wishes.findIndex(
-    ({ stems, facts }) =>
-      stems?.every((stem) => !heard.includes(stem)) && !facts.some(({ value }) => value && tells(speech, value)),
-  );
+  const unsaid = firstUnspokenWish(script, speech);
   const due = script.wishes.slice(0, unsaid).filter(({ outcome, dropped }) => outcome === "change" && !dropped);
   // A user may well give up on an agent that has failed them already.
   const wasKnown = script.identity.facts.some(({ value }) => tells(speech, value)) && calls.length > 0;
@@ -72,6 +77,8 @@ Reply with JSON only: {"reason": "one sentence", "departs": true or false, "quot
 
 /** How the user of a failed episode left their goal, if they did. A judge reads those in which the rules find nothing. */
 export async function departureIn(conversation: Conversation, ask: Ask | undefined): Promise<string | undefined> {
+  if (!conversation.messages.some(({ role, content }) => role === "user" && content.trim()))
+    return "the user left without a word";
   const [goal, script] = [conversation.task?.goal, scriptOf(conversation.task)];
   const found = goal && script && shownDeparture(conversation, script, goal);
   if (found || !goal || !ask) return found || undefined;

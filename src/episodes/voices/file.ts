@@ -3,17 +3,21 @@ import { z } from "zod";
 import { messageOf, UsageError } from "../../conversation/index.js";
 import type { Playbook } from "../../environments/domain/playbook.js";
 import { builtInVoice, type VoiceData } from "../../environments/voice/voice.js";
-import { slotsOf } from "../../environments/wording.js";
+import { plainest, slotsOf } from "../../environments/wording.js";
 
 const PHRASES = z.record(z.string(), z.array(z.string()));
-const VOICE = z.strictObject({ language: z.string().optional(), phrases: PHRASES, lines: PHRASES.optional() });
+const VOICE = z.strictObject({
+  language: z.string().optional(),
+  phrases: PHRASES.default({}),
+  lines: PHRASES.optional(),
+});
 
 export const isVoiceFile = (voice: unknown): voice is string => typeof voice === "string" && /\.json$/i.test(voice);
 
 export function readVoice(path: string): VoiceData {
   if (!existsSync(path)) throw new UsageError(`No such --voice file: ${path}`);
   try {
-    return VOICE.parse(JSON.parse(new TextDecoder().decode(readFileSync(path))));
+    return VOICE.parse(JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(readFileSync(path))));
   } catch (error) {
     const cause = error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error);
     throw new UsageError(`${path} is not a voice: ${cause}`);
@@ -48,6 +52,9 @@ function slotFault(phrases: readonly string[], { must, may }: { must: string[]; 
       must.find((slot) => !phrase.includes(`{${slot}}`)),
       slotsOf(phrase).find((slot) => !may.includes(slot)),
     ];
+    const unread = /[{|}]/.exec(plainest(phrase).replace(/\{\w+\}/g, ""))?.[0];
+    if (unread)
+      return `"${phrase}" has a stray ${unread}. A choice is (a|b), with none inside it, and a slot is {name}`;
     if (lost) return `"${phrase}" lacks {${lost}}`;
     if (stray) return `"${phrase}" has {${stray}}, which nothing fills`;
   }
@@ -64,8 +71,8 @@ export function checkVoice(path: string, voice: VoiceData, playbook: Playbook, w
   for (const [key, phrases] of Object.entries(voice.phrases)) {
     const slots = slotsFor(key, playbook);
     refuse(key, slots && slotFault(phrases, slots));
-    if (slots && phrases.length === 0 && !key.startsWith("wish."))
-      refuse(key, "it has no phrase. Give one, or remove the key");
+    const isSilent = phrases.length === 0 ? !key.startsWith("wish.") : phrases.every((phrase) => !phrase.trim());
+    if (slots && isSilent && key !== "agent.willing") refuse(key, "it has no phrase. Give one, or remove the key");
   }
   for (const [line, phrases] of Object.entries(voice.lines ?? {}))
     refuse(line, slotFault(phrases, { must: slotsOf(line), may: slotsOf(line) }));

@@ -53,6 +53,8 @@ it("a model writes a whole voice once, in a file that gives the same conversatio
     const turns = speech(first, role);
     expect(turns.filter(({ content }) => !content.includes("¤") || content.includes("555 now"))).toEqual([]);
   }
+  const lines = Object.keys(JSON.parse(readFileSync(join(first, "voice.json"), "utf8")).lines);
+  expect(lines).toContain("I have cancelled {1}.");
   const file = join(scratch(), "Voice.JSON");
   writeFileSync(file, `\uFEFF${readFileSync(join(first, "voice.json"), "utf8").replaceAll("\n", "\r\n")}`);
   await synth({ env: "shop", count: 30, voice: file, out: second });
@@ -61,6 +63,17 @@ it("a model writes a whole voice once, in a file that gives the same conversatio
     /only in English/,
   );
 });
+
+it.each([() => "…", (example) => example, (example) => `- **${example}**`])(
+  "refuses a model that writes no voice: %s",
+  async (phrase) => {
+    const voice = ({ messages }) =>
+      JSON.stringify({ phrases: [phrase(/^Example: (.*)$/m.exec(messages[0].content)[1])] });
+    await expect(synth({ env: "clinic", count: 1, voice, language: "German", out: folder() })).rejects.toThrow(
+      /no usable German/,
+    );
+  },
+);
 
 it("a steady agent says each thing in one way, to users who are as varied as ever", async () => {
   const [varied, steady] = [folder(), folder()];
@@ -79,6 +92,9 @@ it.each([
   [{ phrases: { "fact.order.says": ["It is this one."] } }, /fact.order.says: "It is this one." lacks \{value\}/],
   [{ phrases: { "wish.cancel.says": ["Stop {parcel}."] } }, /has \{parcel\}, which nothing fills/],
   [{ phrases: { "user.yes": [] } }, /user.yes: it has no phrase/],
+  [{ phrases: { "user.yes": [" "] } }, /user.yes: it has no phrase/],
+  [{ phrases: { "user.done": ["((Bye|Ciao)|Later)."] } }, /has a stray \|/],
+  [{ lines: { "Order {1} is gone.": ["{first name}, {1} is gone."] } }, /has a stray \{/],
   [{ phrases: { "user.yes": "Aye." } }, /is not a voice/],
 ])("names what an edit has broken: %j", async (voice, message) => {
   const file = join(scratch(), "voice.json");

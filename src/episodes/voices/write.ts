@@ -1,6 +1,6 @@
 // Has a model write a voice. It is shown sentences with real values in them, and the values are then lifted out again.
 import { z } from "zod";
-import { plural } from "../../conversation/index.js";
+import { plural, UsageError } from "../../conversation/index.js";
 import type { ComposedEnvironment } from "../../environments/domain/environment.js";
 import type { Playbook } from "../../environments/domain/playbook.js";
 import type { ScriptFact } from "../../environments/script.js";
@@ -25,14 +25,20 @@ interface Order {
   count?: number;
 }
 
+/** Words that a person would type, with no figure of their own, no markup and no speaker's label. */
+function isSpeech(phrase: string): boolean {
+  const bare = phrase.replace(/\{\w+\}/g, "x");
+  return /\p{L}/u.test(bare) && !/\d|\*\*|[[\]<>`]|^[-*•] |^(?:customer|agent|user) ?:/i.test(bare);
+}
+
 class Writer {
   /** The sentences for which the model gave nothing that could be used. */
   readonly unwritten: string[] = [];
-  #done = 0;
+  asked = 0;
 
   constructor(
     private readonly model: Model,
-    private readonly language: string,
+    readonly language: string,
     private readonly run: Feedback,
   ) {}
 
@@ -52,7 +58,8 @@ class Writer {
     ].join("\n");
     const usable = ({ phrases }: z.infer<typeof ANSWER>): string[] => {
       const lifted = phrases.flatMap((phrase) => withSlots(phrase.trim(), values) ?? []);
-      return [...new Set(lifted.filter((phrase) => phrase && !/\d/.test(phrase.replace(/\{\w+\}/g, ""))))];
+      const isUntranslated = (phrase: string): boolean => !isEnglish(this) && fill(phrase, values) === example;
+      return [...new Set(lifted.filter((phrase) => isSpeech(phrase) && !isUntranslated(phrase)))];
     };
     const answer = await askJudge(this.model, prompt, ANSWER, "voice", {
       temperature: 0.7,
@@ -60,7 +67,7 @@ class Writer {
       signal: this.run.signal,
       check: (value) => (usable(value).length > 0 ? undefined : "no phrase kept the values as they were given"),
     });
-    this.run.progress({ stage: "writing phrases", done: ++this.#done });
+    this.run.progress({ stage: "writing phrases", done: ++this.asked });
     if (!answer.ok) this.unwritten.push(example);
     return answer.ok ? usable(answer.value).slice(0, count) : [];
   }
@@ -163,6 +170,11 @@ export async function writeVoice(
   });
   const voice = { language, phrases, ...(anew && { lines: found(await Promise.all(lines)) }) };
   const [first] = writer.unwritten;
+  if (2 * writer.unwritten.length > writer.asked) {
+    throw new UsageError(
+      `The --voice model gave no usable ${language} for ${writer.unwritten.length} of ${plural(writer.asked, "sentence")}, such as "${first}". Name a stronger one.`,
+    );
+  }
   if (first !== undefined) {
     run.warn(
       `${plural(writer.unwritten.length, "sentence")} got no usable phrase and kept the built-in words, such as "${first}"`,

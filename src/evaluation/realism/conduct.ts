@@ -4,6 +4,7 @@ import { asksForValue, type Conversation, type Estimate, share } from "../../con
 import { scriptOf } from "../../environments/script.js";
 import { tells } from "../../environments/tells.js";
 import type { Episode } from "../../episodes/runner.js";
+import { firstUnspokenWish } from "../../episodes/users/departure.js";
 import { factsIn, inventedFacts, partsOf } from "./facts.js";
 import { talkBefore, turnAt, userTurns } from "./user-turns.js";
 
@@ -11,7 +12,7 @@ import { talkBefore, turnAt, userTurns } from "./user-turns.js";
 export interface EpisodeMeasures {
   played: number;
   userFailures: number;
-  /** It gave the goal's facts, and made none up. */
+  /** It spoke of each wish, gave the goal's facts, and made none up. */
   goalKept?: Estimate;
   madeUpFacts?: Estimate;
   stoppedRightly?: Estimate;
@@ -22,12 +23,23 @@ export interface EpisodeMeasures {
   passed?: Estimate;
 }
 
+const speechOfUser = (conversation: Conversation): string =>
+  userTurns(conversation)
+    .map((at) => turnAt(conversation, at).content)
+    .join("\n");
+
+/** Whatever its words, a wish was spoken if the agent went on to serve the whole task. */
+function leftWishUnspoken(conversation: Conversation): boolean {
+  const { task, reward = 0, messages } = conversation;
+  const script = scriptOf(task);
+  const wasServed = reward >= 1 && messages.some(({ role }) => role === "tool");
+  return !!script && !wasServed && firstUnspokenWish(script, speechOfUser(conversation)) >= 0;
+}
+
 /** All that the task's script says the agent needs or, with no script, half of the goal's values. */
 function gaveFacts(conversation: Conversation): boolean {
   const { task } = conversation;
-  const speech = userTurns(conversation)
-    .map((at) => turnAt(conversation, at).content)
-    .join("\n");
+  const speech = speechOfUser(conversation);
   const script = scriptOf(task);
   if (!script) {
     const [facts, said] = [factsIn(task?.goal ?? ""), new Set(partsOf(speech))];
@@ -50,11 +62,11 @@ function madeUpFact({ conversation }: Episode): boolean {
   );
 }
 
-/** At once, on a question for a value, or with the agent's calls still to come. */
+/** At once, with a wish unspoken, on a question for a value, or with the agent's calls still to come. */
 function stoppedEarly({ conversation, ending, earlyStop }: Episode): boolean {
   const turns = userTurns(conversation);
   if (ending !== "user-stop") return false;
-  if (earlyStop || turns.length < 2) return true;
+  if (earlyStop || turns.length < 2 || leftWishUnspoken(conversation)) return true;
   return asksForValue(talkBefore(conversation, turns.at(-1) as number).at(-1)?.text ?? "");
 }
 
@@ -65,7 +77,10 @@ export function episodeMeasures(episodes: readonly Episode[]): EpisodeMeasures {
     counted.length > 0 ? share(counted.map((episode) => Number(holds(episode)))) : undefined;
   const isSpoiled = ({ failure }: Episode): boolean => failure?.owner === "user";
   const keptGoal = (episode: Episode): boolean =>
-    !isSpoiled(episode) && gaveFacts(episode.conversation) && !madeUpFact(episode);
+    !isSpoiled(episode) &&
+    !leftWishUnspoken(episode.conversation) &&
+    gaveFacts(episode.conversation) &&
+    !madeUpFact(episode);
   const stoppedRightly = (episode: Episode): boolean =>
     !isSpoiled(episode) && episode.ending === "user-stop" && !stoppedEarly(episode);
   return {

@@ -99,6 +99,8 @@ test("in whole episodes, the scripted user keeps its goal, and a wayward one is 
     madeUpFacts: 1,
     earlyStops: 1,
   });
+  const heedless = ({ messages }) => (messages.some(({ content }) => content === "hm") ? "Bye. ###STOP###" : "hm");
+  expect(await rates(heedless)).toMatchObject({ goalKept: 0, earlyStops: 1 });
   expect(await rates(() => "hm", { maxSteps: 3, count: 4 })).toMatchObject({ faithful: 0, missedStops: 1 });
   await expect(realism([], { human: options.human, user: "scripted", agent: "x" })).rejects.toThrow(/--env/);
 });

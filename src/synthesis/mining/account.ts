@@ -56,10 +56,10 @@ export const nameOf = (label: string): string =>
   label.replace(/\W/gu, (sign) => (sign === " " ? "_" : `u${sign.codePointAt(0)}`)).replace(/^\d/, "_$&");
 
 /** None opens with the value, whose letter case would then be bent to fit. */
-const SAYS = ["(The|My) {label} is {value}.", "For the {label}, (use|put down) {value}."];
+const SAYS = ["The {label} is {value}.", "For the {label}, (use|put down) {value}."];
 
 export function factOf(label: string, values: readonly unknown[]): Fact {
-  const fact = { label, says: SAYS };
+  const fact = { label, says: SAYS, asks: ["(What|Which) {label} (should|shall) I use?"] };
   if (share(values, (value) => isDate(value) && String(value).length === 10) === 1) return { ...fact, kind: "date" };
   const [afterMinutes, ...others] = new Set(
     values.map((value) => /^\d{4}-\d\d-\d\dT\d\d:\d\d(.*)/.exec(String(value))?.[1]),

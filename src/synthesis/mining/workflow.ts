@@ -70,6 +70,8 @@ function spokenValue({ values, records }: Walk, slot: Slot, { facts }: Program, 
   return slot.type === "string" && value && !isId(value) && !isDate(value) ? `"${value}"` : value;
 }
 
+const LIST = new Intl.ListFormat("en-GB");
+
 /** Every argument that the user has a say in, so that they agree to all that is done. */
 function detailsOf(program: Program, walks: readonly Walk[], tell: Steps["tell"]): string {
   const { args, slots, facts } = program;
@@ -86,9 +88,9 @@ function detailsOf(program: Program, walks: readonly Walk[], tell: Steps["tell"]
           ? node.fact
           : "";
     const values = new Set(walks.map((walk) => spokenValue(walk, slot, program, tell)));
-    return values.has("") ? [] : `${facts[fact]?.label ?? argumentLabel(path)} ${[...values].join(" and ")}`;
+    return values.has("") ? [] : `${[...values].join(" and ")} as the ${facts[fact]?.label ?? argumentLabel(path)}`;
   });
-  return details.length > 0 ? `: ${details.join(", ")}` : "";
+  return details.length > 0 ? `, with ${LIST.format(details)}` : "";
 }
 
 export function workflowOf(program: Program): Workflow {

@@ -84,9 +84,7 @@ class Loop {
     const round = this.rounds.length + 1;
     const limit = this.#limit();
     if (limit.tokens <= 0) {
-      throw new UsageError(
-        `The budget is spent after round ${round - 1}. Raise --budget-tokens or --minutes to go on.`,
-      );
+      throw new UsageError(`The budget is spent before round ${round}. Raise --budget-tokens or --minutes to go on.`);
     }
     const began = Date.now();
     run.note(`round ${round} of ${settings.rounds}: up to ${count(limit.tokens)} tokens`);
@@ -149,9 +147,9 @@ export async function improve(inputs: GivenInputs | undefined, options: ImproveO
     const renderer = await Renderer.load({ ...settings, maxTokens: settings.maxTokens ?? size.context });
     const environment = await openEnvironment(settings.env, settings, run);
     const purpose = await purposeOf("improve", IMPROVE, { ...settings, env: environment }, run);
-    // Until the first lessons are written there is nothing to lose, so a corrected command may begin again.
+    // Until training has begun there is nothing to lose, so a corrected command may begin again.
     const hasWork = (): boolean =>
-      readManifest(out)?.command !== "improve" || existsSync(join(out, "round-1", LESSONS));
+      readManifest(out)?.command !== "improve" || existsSync(join(out, "round-1", "model"));
     run.openFolder(out, purpose, hasWork);
     const sources = await sourcesOf(environment, settings, run);
     // Every part of the run speaks with the one voice.

@@ -39,6 +39,7 @@ const MOST: Record<Source, number> = { correction: 0.3, pass: 0.03, log: 0.4, al
 /** The chance that a lapse is left in, so that the teacher shows how to mend it. */
 const MENDED = 1 / 3;
 const FIRST_ORDER = 16;
+const LEAST_TEACHER_STEPS = 40;
 
 type Practised = Audited & { conversation: Conversation; episode: EpisodeRecord };
 
@@ -62,8 +63,10 @@ export class Curriculum {
     private readonly renderer: Renderer,
   ) {
     const teacher = { agent: settings.teacher, thinking: false, replyTokens: undefined, finishOnStop: false };
-    this.#teaching = { ...settings, ...teacher, env: sources.teaching, tasks: undefined, mine: false };
-    this.#jobOf = jobMaker(settings);
+    // A limit that is meant for the student must not drop the longer lessons.
+    const maxSteps = Math.max(settings.maxSteps ?? 0, LEAST_TEACHER_STEPS);
+    this.#teaching = { ...settings, ...teacher, maxSteps, env: sources.teaching, tasks: undefined, mine: false };
+    this.#jobOf = jobMaker({ ...settings, maxSteps });
   }
 
   async lessons({ round, tokens, practice, earlier }: LessonRequest, run: Run): Promise<Lesson[]> {

@@ -19,7 +19,7 @@ export function planLines({ model, schedule, lora, steps, totals, parameters, me
     `Model   ${model}, ${size} parameters, ${lora ? `LoRA of rank ${lora.rank}` : "all trained"}`,
     `Data    ${plural(totals.conversations, "conversation")}, ${plural(totals.targets, "target")}, ${plural(totals.rows, "row")}, the longest of ${count(totals.longestRow)} tokens`,
     `Tokens  ${count(totals.tokens)} an epoch, ${count(totals.computed)} with prefixes shared, ${count(totals.targetTokens)} in the loss`,
-    `Steps   ${count(steps)}: ${plural(schedule.epochs, "epoch")} in batches of ${schedule.batch}, at a peak learning rate of ${schedule.learningRate.toExponential()}`,
+    `Steps   ${count(steps)}: ${plural(schedule.epochs, "epoch")} in batches of ${schedule.batch}, at a peak learning rate of ${Number(schedule.learningRate.toPrecision(3)).toExponential()}`,
     `Memory  roughly ${gigabytes(memory.gpu)} on each GPU, or ${gigabytes(memory.cpu)} on a CPU`,
   ];
 }

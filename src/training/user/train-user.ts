@@ -1,6 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Conversation, count, mapInOrder, plural, UsageError } from "../../conversation/index.js";
+import { type Conversation, contentKey, count, mapInOrder, plural, UsageError } from "../../conversation/index.js";
 import { testSplitWarnings } from "../../environments/test-split.js";
 import { SCRIPTED } from "../../episodes/settings.js";
 import { groupOf } from "../../evaluation/realism/dialogue.js";
@@ -84,7 +84,11 @@ async function readSides(
   const { mix, holdout, seed } = settings;
   const all = await readDialogues(settings.input, settings, run, withGoalFromCalls);
   const { train: people, heldout } = holdOut(all, holdout, seed);
-  const mixed = mix?.length ? await readDialogues(mix, {}, run, withGoalFromCalls) : [];
+  const offered = mix?.length ? await readDialogues(mix, {}, run, withGoalFromCalls) : [];
+  const unseen = new Set(heldout.flatMap((each) => [contentKey(each), each.person ?? []].flat()));
+  const mixed = offered.filter((each) => !unseen.has(contentKey(each)) && !unseen.has(each.person ?? ""));
+  if (mixed.length < offered.length)
+    run.warn(`left out ${plural(offered.length - mixed.length, "dialogue")} of --mix, by people who are held out`);
   const kept = [...people, ...mixed];
   for (const warning of testSplitWarnings(kept.map(({ task }) => task))) run.warn(warning);
   const unnamed = all.filter(({ person }) => !person).length;

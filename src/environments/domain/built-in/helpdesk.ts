@@ -236,7 +236,7 @@ Transfer anyone who wants to close their account. Never give out a password.`,
         const { serial, room, warranty_until } = await agent.call("get_device", { serial: await agent.need("serial") });
         const hasEnded = warranty_until < TODAY;
         agent.explain(
-          `The warranty of ${serial} has the end date ${warranty_until}, so it ${hasEnded ? "is over" : "still holds"}.`,
+          `The warranty of ${serial} runs until ${warranty_until}, so it ${hasEnded ? "has ended" : "still holds"}.`,
         );
         if (hasEnded) agent.refuse("replace that booster");
         await agent.confirm(`replace the ${room} booster, ${serial}`);
@@ -307,7 +307,7 @@ Transfer anyone who wants to close their account. Never give out a password.`,
         "get a credit for the (recent |)outage",
         "be compensated for the outage",
         "get a credit for the days I had no service",
-        "be credited for last month's downtime",
+        "get credited for last month's downtime",
       ],
       says: ["I had no service for days, and I shouldn't pay for that."],
       cases: () => [{}],
@@ -315,6 +315,7 @@ Transfer anyone who wants to close their account. Never give out a password.`,
         agent.explain(`(Your account|The record) shows ${plural(outage_days, "day")} of outage.`);
         if (outage_days === 0) agent.refuse("add a credit");
         const amount = 5 * outage_days;
+        agent.explain("The credit is $5 a day.");
         await agent.confirm(`add a credit of $${amount} to your account for the outage`);
         await agent.call("add_credit", { account_id, amount });
         return `I have added a credit of $${agent.tell(amount)}.`;
@@ -336,7 +337,7 @@ Transfer anyone who wants to close their account. Never give out a password.`,
     },
     password: {
       wants: [
-        "(know|be told) my Wi-Fi password",
+        "(know|find out) my Wi-Fi password",
         "find out my password",
         "get my account password from you",
         "hear what password you have on file",

@@ -177,7 +177,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
       async serve(agent) {
         agent.explain(about("tracking an order"));
         const { order_id, status } = await agent.call("get_order", { order_id: await agent.need("order") });
-        return `Order ${order_id} is( currently|) ${agent.tell(status)}.`;
+        return `Order ${order_id} (is|has the status) ${agent.tell(status)}.`;
       },
     },
     stock: {
@@ -201,7 +201,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
         agent.explain(rule("a cancellation", "placed"));
         agent.explain(changeFacts(order_id, status));
         if (status !== "placed") agent.refuse("cancel it (now|any more|at this stage)");
-        await agent.confirm(`cancel order ${order_id}`);
+        await agent.confirm(`cancel order ${order_id}, with everything in it`);
         await agent.call("cancel_order", { order_id });
         return `Order ${order_id} (is now|has been) cancelled.`;
       },

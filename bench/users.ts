@@ -1,0 +1,50 @@
+// Does a small real model learn to play a person? It is trained on STAR with some of SGD and of the shop, and measured
+// against people whom it never saw. With AGENT, the folder of a trained agent, it plays whole episodes. With JUDGE, it is
+// trained further by DPO.
+// Usage: npm run build && npx tsx bench/users.ts FOLDER [AGENT] [JUDGE]. The same command resumes it.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { gunzipSync } from "node:zlib";
+import { Random } from "../src/conversation/index.js";
+import { DATA } from "../test/shared.js";
+import { groundgym, PLAYING, runInto } from "./commands.js";
+
+const [folder = "runs/users", agentFolder, judge] = process.argv.slice(2);
+const MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
+const SIMULATOR = "local:simulator";
+const PEOPLE = "--human simulator/heldout.jsonl --concurrency 32";
+const [SHOP_CONVERSATIONS, SGD_DIALOGUES] = [350, 40];
+
+const agent = agentFolder && `${PLAYING} --agent local:${resolve(agentFolder)} --temperature 0`;
+const star = readFileSync(resolve(DATA, "human/star.jsonl"), "utf8");
+const sgd = gunzipSync(readFileSync(resolve(DATA, "sgd/train-clean.jsonl.gz")));
+mkdirSync(folder, { recursive: true });
+process.chdir(folder);
+const linesOf = (text: string): string[] => text.trim().split("\n");
+const withGoals = linesOf(star).filter((line) => JSON.parse(line).goal);
+writeFileSync("star.jsonl", withGoals.join("\n"));
+writeFileSync(
+  "sgd.jsonl",
+  new Random(0)
+    .shuffle(linesOf(String(sgd)))
+    .slice(0, SGD_DIALOGUES)
+    .join("\n"),
+);
+
+runInto("shop", `synth --env shop --steady-agent --draw unaimed -n ${SHOP_CONVERSATIONS}`);
+groundgym(
+  `train user star.jsonl --holdout 0.3 --mix shop --mix sgd.jsonl --thoughts-from rules --model ${MODEL} --batch 8 --learning-rate 6e-4 --pass-tokens 4096 --out simulator`,
+  "simulator/dialogues.json",
+);
+runInto("after", `realism --user ${SIMULATOR} ${PEOPLE} -n 60`);
+runInto("before", `realism --user local:${MODEL} --user-preset no-think ${PEOPLE} -n 60`);
+if (agent) {
+  runInto("episodes", `realism --user ${SIMULATOR} ${agent} ${PEOPLE} -n 50`);
+  runInto("scripted-episodes", `realism --user scripted ${agent} ${PEOPLE} -n 50`);
+  runInto("simulated-user", `eval ${agent} --user ${SIMULATOR} -n 40 --max-repeats 3 --concurrency 32`);
+}
+if (judge) {
+  groundgym(
+    `train user-dpo shop --model simulator --judge ${judge} --eval-judge rules --train-stops --prompts 60 --heldout 30 --learning-rate 2e-4 --out dpo`,
+  );
+}
