@@ -375,3 +375,9 @@ describe("a no to a detail", () => {
     expect(fates).toEqual(["kept", "kept", "masked"]);
   });
 });
+
+it("lets each call of an agreed batch be tried again after an outage", () => {
+  const down = (id) => call("cancelAppointment", { appointmentId: id }, "Error: temporarily unavailable");
+  const batch = [user("Cancel two visits."), visits, agent("Shall I cancel AP101 and AP202?"), user("Yes.")];
+  expect(consents(...batch, down("AP101"), down("AP202"), drop("AP202")).at(-1)).toBe("confirmed");
+});

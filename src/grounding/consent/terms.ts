@@ -114,9 +114,10 @@ function otherName({ call }: Write, said: Excerpt, remarks: readonly Excerpt[]):
 function retried(write: Write, said: readonly Excerpt[]): Excess | undefined {
   const { call, transcript } = write;
   const spoke = Math.max(...said.map(({ source }) => source.message));
-  const failed = transcript.calls
+  const failures = transcript.calls
     .slice(-20)
-    .find(({ at, name, result }) => at > spoke && name === call.name && result?.failed);
+    .filter(({ at, name, result }) => at > spoke && at < call.at && name === call.name && result?.failed);
+  const failed = failures.some(({ text }) => text === call.text) ? undefined : failures[0];
   const changed = (failed ? [...write.terms, ...write.targets] : []).find((each) => {
     const before = failed?.leaves.find(({ pointer }) => pointer === each.leaf.pointer)?.value ?? each.leaf.value;
     if (before === each.leaf.value) return false;
