@@ -13,7 +13,7 @@ export interface PartialDate {
 export const DAY_MS = 86_400_000;
 const MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 const MONTH =
-  "(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may(?! (?:i|we)\\b)|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\\b\\.?";
+  "(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t(?:ember)?)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\\b\\.?";
 const ORDINALS =
   "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth".split(
     " ",
@@ -52,7 +52,7 @@ const SPELLINGS: [RegExp, Reading][] = [
     ([m, d, y]) => [{ year: yearOf(y), month: monthOf(m), day: dayOf(d) }],
   ],
   [
-    new RegExp(`\\b${DAY}(?: of |[ -]|\\. )${MONTH}${YEAR}`, "g"),
+    new RegExp(`\\b${DAY}(?: of |[ -]|\\. (?!may (?:i|we)\\b))${MONTH}${YEAR}`, "g"),
     ([d, m, y]) => [{ year: yearOf(y), month: monthOf(m), day: dayOf(d) }],
   ],
 ];
