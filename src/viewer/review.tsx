@@ -102,10 +102,12 @@ export function ReviewPage({ cards, ...props }: Props & { cards: number }): VNod
   const { run, store, queue } = props;
   const { waiting, total, agreement } = queue;
   const doubts = waiting.filter(({ of }) => of === "doubt").length;
-  const ofRules = agreement.filter(({ of }) => of === "mask");
-  const [agreed, reviewed] = [sum(ofRules.map((row) => row.agreed)), sum(ofRules.map((row) => row.reviewed))];
-  const ofDoubts = agreement.filter(({ of }) => of === "doubt");
-  const [faults, looked] = [sum(ofDoubts.map((row) => row.agreed)), sum(ofDoubts.map((row) => row.reviewed))];
+  const tally = (kind: Flag["of"]): [agreed: number, reviewed: number] => {
+    const rows = agreement.filter(({ of }) => of === kind);
+    return [sum(rows.map((row) => row.agreed)), sum(rows.map((row) => row.reviewed))];
+  };
+  const [agreed, reviewed] = tally("mask");
+  const [faults, looked] = tally("doubt");
   const keys = { a: "Accept: it is right", r: "Reject: it is wrong", s: "Skip", z: "Undo" };
   return (
     <div class="queue" id="queue">

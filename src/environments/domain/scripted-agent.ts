@@ -4,13 +4,11 @@ import {
   type AssistantMessage,
   callsOf,
   canonicalJson,
-  leavesOf,
   parseExact,
   Random,
   resultsOf,
   type ToolCall,
 } from "../../conversation/index.js";
-import { nameWords } from "../../grounding/access.js";
 import type { Acts, AgentAct, UserAct } from "../acts.js";
 import type { Call, CallResult } from "../environment.js";
 import { tells } from "../tells.js";
@@ -18,6 +16,7 @@ import { isEnglish, usualVoice, type Voice } from "../voice/voice.js";
 import { ALWAYS_FIRST, type Chooser, say } from "../wording.js";
 import { callOf, type Facts, type Playbook, Refused, type Steps } from "./playbook.js";
 import { type Request, Requests } from "./requests.js";
+import { leavesOfResult, wouldShow } from "./results.js";
 
 /** The ways out of a workflow's steps: run them again with a corrected fact, or give the request up. */
 const AGAIN = Symbol("again");
@@ -43,16 +42,6 @@ const SPEAKS_BESIDE = 0.1;
 const keyOf = (call: Call): string => call.name + canonicalJson(call.arguments);
 const has = ({ heard }: Sequel, kind: UserAct["kind"]): boolean => heard.some((act) => act.kind === kind);
 const isOutage = ({ content }: CallResult): boolean => /try again/i.test(content);
-
-/** Whether a read tells of the thing that a write is named for, as `get_account` with its `plan` does of `change_plan`. */
-function wouldShow({ call, content }: { call: Call; content: string }, write: Call): boolean {
-  const valuesOf = ({ arguments: text }: Call): string[] => leavesOf(text).map(({ value }) => value);
-  const [asked, written] = [valuesOf(call), valuesOf(write)];
-  const fields = (parseExact(content) ? leavesOf(content) : []).filter(({ value }) => !asked.includes(value));
-  const subjects = [call.name, ...fields.map(({ pointer }) => pointer)].join(" ").toLowerCase();
-  const isOfRecord = [...asked, ...fields.map(({ value }) => value)].some((value) => written.includes(value));
-  return isOfRecord && nameWords(write.name).some((word) => word.length > 2 && subjects.includes(word.slice(0, 5)));
-}
 
 /**
  * An agent that follows a playbook, knowing only its view and the acts that the user spoke. It is one procedure that
@@ -164,7 +153,7 @@ export class ScriptedAgent {
       ...this.#requests.values(),
       // A status is a word like any other, to be translated, unless the user must be told it as it stands.
       ...this.#seen
-        .flatMap((result) => (parseExact(result) ? leavesOf(result) : []))
+        .flatMap(leavesOfResult)
         .flatMap(({ key, value }) => (/status/i.test(key) && !this.#told.has(value) ? [] : value)),
     ];
     return this.voice.line(sentence, known, this.#chooser);

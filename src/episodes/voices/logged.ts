@@ -5,11 +5,11 @@ import {
   type Conversation,
   callsOf,
   leavesOf,
-  parseExact,
   refuses,
   wordsOf,
 } from "../../conversation/index.js";
 import type { ComposedEnvironment } from "../../environments/domain/environment.js";
+import { leavesOfResult } from "../../environments/domain/results.js";
 import { type Phrases, withSlots } from "../../environments/voice/voice.js";
 import { sentencesOf, slotsOf, stemsOf } from "../../environments/wording.js";
 import { classify } from "../../grounding/consent/model.js";
@@ -80,7 +80,7 @@ function valueWords({ messages }: Conversation): Set<string> {
   const texts = messages.flatMap((message) =>
     message.role === "tool" ? [message.content] : callsOf(message).map((call) => call.function.arguments),
   );
-  const values = texts.flatMap((text) => (parseExact(text) ? leavesOf(text).map(({ value }) => wordsOf(value)) : []));
+  const values = texts.flatMap(leavesOfResult).map(({ value }) => wordsOf(value));
   return new Set(values.flatMap((words) => (words.length <= 3 ? words.filter((word) => word.length > 2) : [])));
 }
 
