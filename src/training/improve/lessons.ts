@@ -4,6 +4,7 @@ import { type Audited, type Conversation, hash32, Random, type Task } from "../.
 import { USUAL_TWISTS } from "../../environments/domain/plan.js";
 import { scriptOf } from "../../environments/script.js";
 import { certify, type EpisodeRecord } from "../../episodes/certify.js";
+import { MAX_DECISIONS } from "../../episodes/episode.js";
 import { jobMaker } from "../../episodes/players.js";
 import { retakeOf } from "../../episodes/teaching/teacher.js";
 import { parentOf } from "../../rendering/parents.js";
@@ -39,7 +40,6 @@ const MOST: Record<Source, number> = { correction: 0.3, pass: 0.03, log: 0.4, al
 /** The chance that a lapse is left in, so that the teacher shows how to mend it. */
 const MENDED = 1 / 3;
 const FIRST_ORDER = 16;
-const LEAST_TEACHER_STEPS = 40;
 
 type Practised = Audited & { conversation: Conversation; episode: EpisodeRecord };
 
@@ -64,7 +64,7 @@ export class Curriculum {
   ) {
     const teacher = { agent: settings.teacher, thinking: false, replyTokens: undefined, finishOnStop: false };
     // A limit that is meant for the student must not drop the longer lessons.
-    const maxSteps = Math.max(settings.maxSteps ?? 0, LEAST_TEACHER_STEPS);
+    const maxSteps = Math.max(settings.maxSteps ?? 0, MAX_DECISIONS);
     this.#teaching = { ...settings, ...teacher, maxSteps, env: sources.teaching, tasks: undefined, mine: false };
     this.#jobOf = jobMaker({ ...settings, maxSteps });
   }
