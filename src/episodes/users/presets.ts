@@ -14,6 +14,9 @@ export const PRESETS = {
 } satisfies Record<string, Preset>;
 export type PresetName = keyof typeof PRESETS;
 
+/** The preset of a simulator that groundgym trained, with thoughts or without. */
+export const presetOf = (thinks: boolean): "mimesis" | "no-think" => (thinks ? "mimesis" : "no-think");
+
 export function presetFor(model: string): PresetName {
   if (/mimesis/i.test(model)) return "mimesis";
   return /user-?sim|no-?think/i.test(model) ? "no-think" : "chat";

@@ -114,6 +114,40 @@ test("pairs need a margin, never choose half a message, and train stops both way
   ]);
 });
 
+test("a simulator that thinks has thoughts in its prompts and pairs, and the judge sees none", async () => {
+  const thinking = drawStates(dialogues(10), { prompts: 12, heldout: 4, seed: 0, thinks: true });
+  const judged = new Set();
+  const judge = async (_, { text }) => judged.add(text) && { ok: true, value: marks(text === "bye" ? 1 : 9) };
+  const complete = async ({ sample, thinking }) => ({
+    reasoning: thinking && (sample.endsWith("0") ? "I leave." : "I stay."),
+    content: sample.endsWith("0") ? "bye ###STOP###" : "go on",
+    finish: "stop",
+  });
+  const serve = async () => ({ complete, close: async () => {} });
+  const trained = [];
+  const train = async (_, pairs) => trained.push(...pairs) && [{ loss: 0.5 }];
+  const { loop } = standIns({
+    states: thinking,
+    thinks: true,
+    trainStops: true,
+    judge,
+    evalJudge: judge,
+    serve,
+    train,
+  });
+  await onlineDpo(loop);
+
+  const [state] = thinking.train;
+  expect(state.prompt.find(({ role }) => role === "assistant").content).toMatch(/^<think>\n.+\n<\/think>/);
+  expect([...judged].sort()).toEqual(["bye", "go on"]);
+  const behind = (thought, text) => `<think>\n${thought}\n</think>\n\n${text}`;
+  expect(trained[0]).toMatchObject({ chosen: behind("I stay.", "go on"), rejected: behind("I leave.", "bye") });
+  expect(trained.find(({ reason }) => reason === "premature-stop")).toMatchObject({
+    chosen: behind(state.thought, state.logged),
+    rejected: behind("I leave.", "bye ###STOP###"),
+  });
+});
+
 test("the rule judge marks down length, an assistant's manner, and facts lost or made up", async () => {
   const state = { goal: "Cancel order 7001 at 6 pm.", logged: "its 7001", talk: [], persona: { verbosity: "terse" } };
   const marked = async (text) => (await ruleJudge(state, { text })).value;

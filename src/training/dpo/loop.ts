@@ -24,6 +24,8 @@ export interface Loop {
   rounds: number;
   candidates: number;
   maxTokens: number;
+  /** The model thinks before it speaks. */
+  thinks?: boolean;
   trainStops: boolean;
   judge: ReplyJudge;
   evalJudge: ReplyJudge;
@@ -37,7 +39,7 @@ export interface Loop {
 
 /** Round 0 measures the first model. Each later round samples from, and refers to, the model of the one before. */
 export async function onlineDpo(loop: Loop): Promise<Round[]> {
-  const { states, candidates, maxTokens, trainStops } = loop;
+  const { states, candidates, maxTokens, thinks, trainStops } = loop;
   const training = states.train.filter(({ ends }) => trainStops || !ends);
   const rounds: Round[] = [];
   let source = loop.model;
@@ -63,7 +65,7 @@ export async function onlineDpo(loop: Loop): Promise<Round[]> {
         judge: ReplyJudge,
       ): Promise<SampledReply[]> => {
         const sampled = await unlessWritten(file(`${prefix}candidates`), async () =>
-          sampleCandidates(await serve(), some, { name, candidates, maxTokens }, progress("sampling")),
+          sampleCandidates(await serve(), some, { name, candidates, maxTokens, thinks }, progress("sampling")),
         );
         return unlessWritten(file(`${prefix}scores`), () => judgeCandidates(judge, some, sampled, progress("judging")));
       };

@@ -1,5 +1,5 @@
 import { groupBy } from "../../conversation/index.js";
-import { CONTROLS } from "../../episodes/users/prompt.js";
+import { completionOf } from "../../episodes/users/prompt.js";
 import type { Fault } from "../../episodes/users/turn.js";
 import { AXES, type Axis, type Marks } from "./judges.js";
 import type { PromptState } from "./states.js";
@@ -8,6 +8,8 @@ import type { PromptState } from "./states.js";
 export interface SampledReply {
   state: string;
   text: string;
+  /** What a simulator that thinks wrote before it. No judge sees this. */
+  thought?: string;
   stops: boolean;
   /** The token limit ended it. */
   truncated?: true;
@@ -27,26 +29,33 @@ export interface Pair {
 /** The least difference in marks that makes a pair. */
 export const MARGIN = 2;
 
-const stopping = (text: string): string => `${text} ${CONTROLS.stop}`.trim();
+/** A message as the simulator writes it, behind its thought if it has one. */
+function written({ text, thought }: Pick<SampledReply, "text" | "thought">, control?: "stop"): string {
+  return completionOf({ role: "user", content: text, thought, control }, true);
+}
 
 function axisPair(state: PromptState, candidates: readonly SampledReply[], axis: Axis): Pair[] {
   const ranked = candidates
-    .flatMap(({ text, marks, truncated }) => (text && marks ? [{ text, truncated, mark: marks[axis] }] : []))
+    .flatMap(({ marks, ...each }) => (each.text && marks ? [{ ...each, mark: marks[axis] }] : []))
     .sort((a, b) => b.mark - a.mark);
   // Choosing half a message would teach the model to end in mid-sentence.
   const [best, worst] = [ranked.find(({ truncated }) => !truncated), ranked.at(-1)];
   if (!best || !worst || best.mark - worst.mark < MARGIN - 1e-9 || best.text === worst.text) return [];
-  return [{ state, reason: axis, chosen: best.text, rejected: worst.text }];
+  return [{ state, reason: axis, chosen: written(best), rejected: written(worst) }];
 }
 
 /** Both directions are trained, as pairs against stopping alone would make a user who never leaves. */
 function stopPair(state: PromptState, candidates: readonly SampledReply[]): Pair[] {
   const wrong = candidates.find(({ stops }) => stops !== state.ends);
   if (!wrong) return [];
-  if (!state.ends)
-    return [{ state, reason: "premature-stop", chosen: wrong.text || state.logged, rejected: stopping(wrong.text) }];
-  const closing = candidates.find(({ stops, fault }) => stops && !fault)?.text ?? state.logged;
-  return [{ state, reason: "missed-stop", chosen: stopping(closing), rejected: wrong.text }];
+  const logged = { text: state.logged, thought: state.thought };
+  if (state.ends) {
+    const closing = candidates.find(({ stops, fault }) => stops && !fault) ?? logged;
+    return [{ state, reason: "missed-stop", chosen: written(closing, "stop"), rejected: written(wrong) }];
+  }
+  // A thought that led to a stop is as wrong as the stop.
+  const staying = wrong.text && !wrong.thought ? wrong : logged;
+  return [{ state, reason: "premature-stop", chosen: written(staying), rejected: written(wrong, "stop") }];
 }
 
 /** For each state and axis, the best candidate against the worst. */

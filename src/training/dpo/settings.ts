@@ -27,7 +27,10 @@ export const TRAIN_USER_DPO = {
   prompts: defaulted(wholeNumber(2), PUBLISHED_DPO.prompts, "mid-conversation states to draw"),
   heldout: optional(wholeNumber(1), "how many of them are never trained on (default: 50 in 451)"),
   candidates: defaulted(wholeNumber(2), PUBLISHED_DPO.candidates, "messages to sample for each"),
-  maxTokens: defaulted(wholeNumber(1), PRESETS["no-think"].maxTokens, "the longest of them"),
+  maxTokens: optional(
+    wholeNumber(1),
+    `the longest of them (default: ${PRESETS["no-think"].maxTokens}, or ${PRESETS.mimesis.maxTokens} with a thought)`,
+  ),
   learningRate: defaulted(smallRate, 5e-5, "the adapter's rate"),
   trainStops: toggle("add pairs against premature and missed stops"),
   env: optional(environmentSpec, `also play whole episodes each round: ${ENVIRONMENT_NAMES}`),

@@ -2,6 +2,7 @@ import { type Conversation, groupBy, Random, taskKey, UsageError } from "../../c
 import { drawPersona, type Persona } from "../../episodes/users/personas.js";
 import { personaOf, promptAt, talkBefore, turnAt, userTurns } from "../../evaluation/realism/user-turns.js";
 import type { ChatMessage } from "../../models/model.js";
+import { withPlainThoughts } from "../user/thoughts.js";
 
 /** A place in a logged conversation where the user is about to speak. It holds nothing of the task's reward. */
 export interface PromptState {
@@ -13,6 +14,8 @@ export interface PromptState {
   talk: ReturnType<typeof talkBefore>;
   /** What the logged user said here. */
   logged: string;
+  /** What the logged user thought here. It is there only for a simulator that thinks. */
+  thought?: string;
   /** The logged user ended the conversation here. Such a state is only for measuring and training stops. */
   ends: boolean;
 }
@@ -21,6 +24,12 @@ interface Place {
   conversation: Conversation;
   at: number;
   ends: boolean;
+}
+
+interface Drawing {
+  seed: number;
+  /** The simulator was trained to think before it speaks, so the earlier turns of its prompts hold thoughts. */
+  thinks?: boolean;
 }
 
 /** States at an ending that are drawn for each one in mid-conversation. */
@@ -35,10 +44,11 @@ function placesIn(conversation: Conversation, signalled: boolean): Place[] {
   });
 }
 
-function stateAt({ conversation, at, ends }: Place, seed: number): PromptState {
+function stateAt({ conversation: logged, at, ends }: Place, { seed, thinks = false }: Drawing): PromptState {
+  const conversation = thinks ? withPlainThoughts(logged) : logged;
   const { id, task } = conversation;
   const persona = personaOf(conversation) ?? drawPersona(new Random(`persona ${seed} ${id}`));
-  const [prompt, talk] = [promptAt(conversation, at, persona, false), talkBefore(conversation, at)];
+  const [prompt, talk] = [promptAt(conversation, at, persona, thinks), talkBefore(conversation, at)];
   return {
     id: `${id}#${at}`,
     conversation: id,
@@ -47,13 +57,14 @@ function stateAt({ conversation, at, ends }: Place, seed: number): PromptState {
     prompt,
     talk,
     logged: turnAt(conversation, at).content,
+    ...(thinks && { thought: turnAt(conversation, at).thought }),
     ends,
   };
 }
 
 /** Up to `count` states in mid-conversation, spread over as many goals as there are, and a few at endings. */
-function draw(groups: Place[][], count: number, seed: number): PromptState[] {
-  const random = new Random(`states ${seed}`);
+function draw(groups: Place[][], count: number, drawing: Drawing): PromptState[] {
+  const random = new Random(`states ${drawing.seed}`);
   const some = (ends: boolean, most: number): Place[] =>
     groups
       .flatMap((places) =>
@@ -63,13 +74,15 @@ function draw(groups: Place[][], count: number, seed: number): PromptState[] {
       .slice(0, most)
       .map(({ place }) => place);
   const middle = some(false, count);
-  return [...middle, ...some(true, Math.ceil(middle.length * ENDINGS_PER_STATE))].map((place) => stateAt(place, seed));
+  return [...middle, ...some(true, Math.ceil(middle.length * ENDINGS_PER_STATE))].map((place) =>
+    stateAt(place, drawing),
+  );
 }
 
 /** States to train on and to hold out. The two share no goal, and so no conversation. */
 export function drawStates(
   conversations: readonly Conversation[],
-  { prompts, heldout, seed }: { prompts: number; heldout: number; seed: number },
+  { prompts, heldout, ...drawing }: Drawing & { prompts: number; heldout: number },
 ): { train: PromptState[]; heldout: PromptState[] } {
   const aimed = conversations.filter(({ task }) => task?.goal);
   if (aimed.length === 0) {
@@ -86,7 +99,7 @@ export function drawStates(
     aimed.flatMap((each) => placesIn(each, signalled)),
     ({ conversation: { task } }) => (task && goals.get(taskKey(task))) as string,
   );
-  const groups = new Random(`goals ${seed}`).shuffle(
+  const groups = new Random(`goals ${drawing.seed}`).shuffle(
     [...byGoal.values()].filter((places) => places.some(({ ends }) => !ends)),
   );
   if (groups.length < 2) {
@@ -97,7 +110,7 @@ export function drawStates(
   // A goal for each held-out state gives the narrowest interval, where a fifth of the goals allows it.
   const aside = Math.max(1, Math.min(heldout, Math.floor(groups.length / 5)));
   return {
-    train: draw(groups.slice(aside), prompts - heldout, seed),
-    heldout: draw(groups.slice(0, aside), heldout, seed),
+    train: draw(groups.slice(aside), prompts - heldout, drawing),
+    heldout: draw(groups.slice(0, aside), heldout, drawing),
   };
 }

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { mapInOrder } from "../../conversation/index.js";
 import { readTurn } from "../../episodes/users/turn.js";
 import { type Model, ModelError } from "../../models/model.js";
+import { partThought } from "../../models/thought.js";
 import { Renderer } from "../../rendering/renderer.js";
 import { rowOf, type TokenRow } from "../../rendering/rows.js";
 import type { Run } from "../../runs/run.js";
@@ -25,21 +26,23 @@ const PAIRS_A_STEP = 8;
 export async function sampleCandidates(
   model: Model,
   states: readonly PromptState[],
-  how: { name: string; candidates: number; maxTokens: number },
+  how: { name: string; candidates: number; maxTokens: number; thinks?: boolean },
   onDone?: OnDone,
 ): Promise<SampledReply[]> {
   const draws = states.flatMap((state) =>
     Array.from({ length: how.candidates }, (_, at) => ({ state, sample: `${how.name} ${at}` })),
   );
-  const sampling = { thinking: false, temperature: PUBLISHED_DPO.temperature, maxTokens: how.maxTokens };
+  const { thinks = false, maxTokens } = how;
+  const sampling = { thinking: thinks, temperature: PUBLISHED_DPO.temperature, maxTokens };
   const sample = async ({ state, sample }: (typeof draws)[number]): Promise<SampledReply[]> => {
     try {
       const reply = await model.complete({ ...sampling, messages: state.prompt, sample });
-      const { turn, fault } = readTurn(reply, false, state.prompt[0]?.content ?? "");
+      const { turn, fault } = readTurn(reply, thinks, state.prompt[0]?.content ?? "");
       return [
         {
           state: state.id,
           text: turn.content,
+          ...(thinks && { thought: turn.thought }),
           stops: turn.control !== undefined,
           fault,
           ...(reply.finish === "length" && { truncated: true }),
@@ -87,13 +90,15 @@ export async function trainOnPairs(
   from: string,
   pairs: readonly Pair[],
   to: string,
-  settings: Hardware & Pick<DpoSettings, "learningRate" | "seed">,
+  settings: Hardware & Pick<DpoSettings, "learningRate" | "seed"> & { thinks: boolean },
   run: Run,
 ): Promise<DpoStep[]> {
-  const { learningRate, seed, saveEverySeconds } = settings;
-  const renderer = await Renderer.load({ model: from, signal: run.signal });
-  const row = ({ prompt }: PromptState, content: string): TokenRow | undefined => {
-    const [turn] = renderer.render({ messages: [...prompt, { role: "assistant", content }] }, [prompt.length]).turns;
+  const { learningRate, seed, saveEverySeconds, thinks } = settings;
+  const renderer = await Renderer.load({ model: from, thinking: thinks, keepReasoning: thinks, signal: run.signal });
+  const row = ({ prompt }: PromptState, written: string): TokenRow | undefined => {
+    const { thought, message } = partThought({ content: written, finish: "stop" });
+    const reply = { role: "assistant", content: message, reasoning: thought } as const;
+    const [turn] = renderer.render({ messages: [...prompt, reply] }, [prompt.length]).turns;
     return turn && rowOf(turn);
   };
   const rows = pairs.flatMap((pair) => {

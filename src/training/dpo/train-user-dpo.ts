@@ -3,10 +3,12 @@ import { count, plural, UsageError } from "../../conversation/index.js";
 import type { Environment } from "../../environments/environment.js";
 import { openEnvironment } from "../../environments/open.js";
 import { testSplitWarnings } from "../../environments/test-split.js";
+import { PRESETS, presetOf } from "../../episodes/users/presets.js";
 import { fingerprintOf, readDialogues } from "../../evaluation/realism/read-dialogues.js";
 import { playWholeEpisodes } from "../../evaluation/realism/whole-episodes.js";
 import type { GivenInputs } from "../../logs/input.js";
 import { modelName } from "../../models/address.js";
+import { readCheckpoint } from "../../models/checkpoint.js";
 import { locate } from "../../models/local/locate.js";
 import type { ModelSpec } from "../../models/model.js";
 import { Renderer } from "../../rendering/renderer.js";
@@ -25,6 +27,14 @@ import { trainOnPairs } from "./steps.js";
 
 export type UserDpoEvent = { type: "round" } & Round;
 export type UserDpoOptions = Options<typeof TRAIN_USER_DPO, UserDpoEvent>;
+
+/** The settings that follow from others. A checkpoint that was trained with thoughts `thinks`, and goes on doing so. */
+interface Filled {
+  heldout: number;
+  evalJudge: ModelSpec;
+  maxTokens: number;
+  thinks: boolean;
+}
 
 const FEW_GOALS = 10;
 
@@ -49,16 +59,12 @@ function cautionsOf(rounds: readonly Round[], judge: string, evalJudge: string, 
 }
 
 /** Every round meets the same agent, tasks and personas. */
-function playerOf(environment: Environment, settings: DpoSettings, run: Run): Loop["play"] {
-  const players = { ...settings, userPreset: "no-think", persona: "random" } as const;
+function playerOf(environment: Environment, settings: DpoSettings & Filled, run: Run): Loop["play"] {
+  const players = { ...settings, userPreset: presetOf(settings.thinks), persona: "random" } as const;
   return (source) => playWholeEpisodes(environment, settings.episodes, { ...players, user: `local:${source}` }, run);
 }
 
-/** The settings that follow from others are filled in. */
-function dpoSettings(
-  inputs: GivenInputs,
-  options: UserDpoOptions,
-): DpoSettings & Hooks<UserDpoEvent> & { heldout: number; evalJudge: ModelSpec } {
+function dpoSettings(inputs: GivenInputs, options: UserDpoOptions): DpoSettings & Hooks<UserDpoEvent> & Filled {
   const settings = checkSettings(TRAIN_USER_DPO, { ...options, input: inputs });
   const { prompts, judge, evalJudge = judge } = settings;
   const { heldout = Math.ceil((prompts * PUBLISHED_DPO.heldout) / PUBLISHED_DPO.prompts) } = settings;
@@ -68,7 +74,9 @@ function dpoSettings(
       "--agent, --episodes and --max-steps are for whole episodes. Name their environment with --env.",
     );
   }
-  return { ...settings, heldout, evalJudge };
+  const thinks = readCheckpoint(settings.model)?.serving.thinking ?? false;
+  const { maxTokens = PRESETS[presetOf(thinks)].maxTokens } = settings;
+  return { ...settings, heldout, evalJudge, maxTokens, thinks };
 }
 
 /** Trains a simulated user by online DPO, in the run `options.out`. Called again, it goes on from its last step. */
