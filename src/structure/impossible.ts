@@ -23,19 +23,23 @@ interface Observed {
   played?: boolean;
 }
 
-function usesByTool(conversations: readonly Observed[]): Map<string, { tool: string; opens: boolean }[]> {
+function usesByTool(
+  conversations: readonly Observed[],
+): Map<string, { tool: string; opens: boolean; leadsOn: boolean }[]> {
   const uses = conversations.flatMap(({ motifs, opener }) => {
     const tools = new Set(motifs.filter((motif) => !isPathMotif(motif)).map(toolOfMotif));
-    return [...tools].map((tool) => ({ tool, opens: tool === opener }));
+    return [...tools].map((tool) => ({ tool, opens: tool === opener, leadsOn: tools.size > 1 }));
   });
   return groupBy(uses, ({ tool }) => tool);
 }
 
-/** A tool that only ever opens a conversation follows nothing, and comes alone. */
+/** A tool that only ever opens a conversation, mostly for other tools, follows nothing and comes alone. */
 export function pairsOfOpeners(conversations: readonly Observed[]): string[] {
   return [...usesByTool(conversations)].flatMap(([tool, uses]) => {
     const opens = uses.length >= ENOUGH && uses.filter((use) => use.opens).length >= NEARLY_ALWAYS * uses.length;
-    return opens ? LATER.map((situation) => pairMotif(tool, situation)) : [];
+    // One that is itself what users come for, such as a forecast, could well be wanted twice.
+    const isPreliminary = uses.filter((use) => use.leadsOn).length >= uses.length / 2;
+    return opens && isPreliminary ? LATER.map((situation) => pairMotif(tool, situation)) : [];
   });
 }
 

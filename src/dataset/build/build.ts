@@ -26,7 +26,7 @@ import {
 import { Pool } from "../pool.js";
 import { announceRecipe } from "../recipes.js";
 import { REDACTION, redactionOf } from "./arrivals.js";
-import { gapsOf, isRoundDue, ROUND_BEGAN, ROUNDS, roundRequest, totalAccount } from "./fill-gaps.js";
+import { gapsOf, isRoundDue, playsOtherTools, ROUND_BEGAN, ROUNDS, roundRequest, totalAccount } from "./fill-gaps.js";
 import { groundAgain, growthText, LOGGED, RULES, readEvaluationSet, takeIn } from "./ground-logs.js";
 import { Intake } from "./intake.js";
 import { judgeSelected, judgingEstimate, settleCallsOf } from "./judging.js";
@@ -193,6 +193,8 @@ export async function build(inputs: GivenInputs, options: BuildOptions): Promise
       });
       pool = readPool();
       account = totalAccount(pool, rounds, played);
+      if (playsOtherTools(pool))
+        run.warn(`the logs and ${account.env} have few tools in common, so it can fill few of their gaps; check --env`);
       store.notes.set(ROUNDS, { count: (request.round ?? 0) + 1, account, unfilled: gapsOf(pool) });
       store.notes.set(ROUND_BEGAN, null);
     }

@@ -196,6 +196,17 @@ it("an environment that fails is forgotten, and one that works need not be named
   expect(await grow()).toMatchObject({ selected: filled.selected, synthesis: { kept: filled.synthesis.kept } });
 });
 
+it.each([
+  ["clinic", true],
+  ["shop", false],
+])("the shop's logs, filled in %s, are warned of other tools: %s", async (env, isWarned) => {
+  const warnings = [];
+  const { write, grow } = project({ depth: 1, env, onWarning: (warning) => warnings.push(warning) });
+  write("1.jsonl", readFileSync("examples/shop/logs.jsonl", "utf8").split("\n").slice(0, 10));
+  await grow();
+  expect(warnings.join().includes("few tools in common")).toBe(isWarned);
+});
+
 it("synthesised conversations stay, and a rejection removes one row alone", async () => {
   const { logs, out, write, grow, rows } = project({ env: "shop", depth: 1 });
   const lines = readFileSync("examples/shop/logs.jsonl", "utf8").trim().split("\n");
