@@ -89,7 +89,8 @@ export async function findPython(options: PythonOptions = {}): Promise<string> {
 /** The environment in which `groundgym` is importable, for launchers such as `torch.distributed.run` too. */
 export function pythonEnvironment(): NodeJS.ProcessEnv {
   const PYTHONPATH = [PYTHON_ROOT, process.env.PYTHONPATH].filter(Boolean).join(delimiter);
-  return { ...process.env, PYTHONPATH, PYTHONUNBUFFERED: "1", PYTHONUTF8: "1" };
+  // PyTorch's idle threads spin for long by default, which makes two models that share a CPU some ten times slower.
+  return { GOMP_SPINCOUNT: "1000", ...process.env, PYTHONPATH, PYTHONUNBUFFERED: "1", PYTHONUTF8: "1" };
 }
 
 /** Starts `python -m groundgym.MODULE`. The signal ends it. */
