@@ -13,7 +13,12 @@ const [folder = "runs/users", agentFolder, judge] = process.argv.slice(2);
 const MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const SIMULATOR = "local:simulator";
 const PEOPLE = "--human simulator/heldout.jsonl --concurrency 32";
-const [SHOP_CONVERSATIONS, SGD_DIALOGUES] = [350, 40];
+const SGD_DIALOGUES = 40;
+/** Each stage goes on from the model of the one before, with the same people and new conversations of the shop. */
+const STAGES = [
+  { from: MODEL, out: "first", shop: 350, rate: 6e-4 },
+  { from: "first", out: "simulator", shop: 1300, rate: 3e-4 },
+];
 
 const agent = agentFolder && `${PLAYING} --agent local:${resolve(agentFolder)} --temperature 0`;
 const star = readFileSync(resolve(DATA, "human/star.jsonl"), "utf8");
@@ -31,11 +36,13 @@ writeFileSync(
     .join("\n"),
 );
 
-runInto("shop", `synth --env shop --steady-agent --draw unaimed -n ${SHOP_CONVERSATIONS}`);
-groundgym(
-  `train user star.jsonl --holdout 0.3 --mix shop --mix sgd.jsonl --thoughts-from rules --model ${MODEL} --batch 8 --learning-rate 6e-4 --pass-tokens 4096 --out simulator`,
-  "simulator/dialogues.json",
-);
+for (const [seed, { from, out, shop, rate }] of STAGES.entries()) {
+  runInto(`${out}-shop`, `synth --env shop --steady-agent --draw unaimed -n ${shop} --seed ${seed}`);
+  groundgym(
+    `train user star.jsonl --holdout 0.3 --mix ${out}-shop --mix sgd.jsonl --thoughts-from rules --model ${from} --batch 8 --learning-rate ${rate} --pass-tokens 4096 --out ${out}`,
+    `${out}/dialogues.json`,
+  );
+}
 runInto("after", `realism --user ${SIMULATOR} ${PEOPLE} -n 60`);
 runInto("before", `realism --user local:${MODEL} --user-preset no-think ${PEOPLE} -n 60`);
 if (agent) {
@@ -45,6 +52,6 @@ if (agent) {
 }
 if (judge) {
   groundgym(
-    `train user-dpo shop --model simulator --judge ${judge} --eval-judge rules --train-stops --prompts 60 --heldout 30 --learning-rate 2e-4 --out dpo`,
+    `train user-dpo first-shop --model simulator --judge ${judge} --eval-judge rules --train-stops --prompts 60 --heldout 30 --learning-rate 2e-4 --out dpo`,
   );
 }
