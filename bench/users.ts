@@ -11,7 +11,12 @@ import { groundgym, PLAYING, runInto } from "./commands.js";
 
 const [folder = "runs/users", agentFolder, judge] = process.argv.slice(2);
 const MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
-const SIMULATOR = "local:simulator";
+const COOL = { model: "local:simulator", temperature: 0.7, topP: 0.9 };
+/** The simulator as its preset samples it, and with less chance, each with the suffix of its runs. */
+const USERS = [
+  [COOL.model, ""],
+  ["cool", "-cool"],
+];
 const PEOPLE = "--human simulator/heldout.jsonl --concurrency 32";
 const SGD_DIALOGUES = 40;
 /** Each stage goes on from the model of the one before, with the same people and new conversations of the shop. */
@@ -25,6 +30,7 @@ const star = readFileSync(resolve(DATA, "human/star.jsonl"), "utf8");
 const sgd = gunzipSync(readFileSync(resolve(DATA, "sgd/train-clean.jsonl.gz")));
 mkdirSync(folder, { recursive: true });
 process.chdir(folder);
+writeFileSync("groundgym.config.ts", `export default ${JSON.stringify({ models: { cool: COOL } })};`);
 const linesOf = (text: string): string[] => text.trim().split("\n");
 const withGoals = linesOf(star).filter((line) => JSON.parse(line).goal);
 writeFileSync("star.jsonl", withGoals.join("\n"));
@@ -43,15 +49,19 @@ for (const [seed, { from, out, shop, rate }] of STAGES.entries()) {
     `${out}/dialogues.json`,
   );
 }
-runInto("after", `realism --user ${SIMULATOR} ${PEOPLE} -n 60`);
 runInto("before", `realism --user local:${MODEL} --user-preset no-think ${PEOPLE} -n 60`);
+for (const [user, suffix] of USERS) runInto(`after${suffix}`, `realism --user ${user} ${PEOPLE} -n 60`);
 if (agent) {
-  runInto("episodes", `realism --user ${SIMULATOR} ${agent} ${PEOPLE} -n 50`);
   runInto("scripted-episodes", `realism --user scripted ${agent} ${PEOPLE} -n 50`);
-  runInto("simulated-user", `eval ${agent} --user ${SIMULATOR} -n 40 --max-repeats 3 --concurrency 32`);
+  for (const [user, suffix] of USERS) {
+    runInto(`episodes${suffix}`, `realism --user ${user} ${agent} ${PEOPLE} -n 50`);
+    runInto(`simulated-user${suffix}`, `eval ${agent} --user ${user} -n 40 --max-repeats 3 --concurrency 32`);
+  }
 }
 if (judge) {
+  // New conversations, as the simulator would know its own training data too well.
+  runInto("dpo-shop", `synth --env shop --steady-agent --draw unaimed -n 350 --seed ${STAGES.length}`);
   groundgym(
-    `train user-dpo first-shop --model simulator --judge ${judge} --eval-judge rules --train-stops --prompts 60 --heldout 30 --learning-rate 2e-4 --out dpo`,
+    `train user-dpo dpo-shop --model simulator --judge ${judge} --eval-judge rules --train-stops --prompts 60 --heldout 30 --learning-rate 2e-4 --out dpo`,
   );
 }

@@ -1,6 +1,6 @@
 import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf, sharedLength, UsageError } from "../../conversation/index.js";
+import { isObject, messageOf, sharedLength, tryParse, UsageError } from "../../conversation/index.js";
 import type { TextModel } from "../../rendering/choose-template.js";
 import type { PythonOptions } from "../python.js";
 import type { Engine, Job, Sampled } from "./engine.js";
@@ -113,6 +113,8 @@ export async function startGgufEngine(
     })) {
       completion.push(token);
       if (stops.some((stop) => sharedLength(stop, completion.slice(-stop.length)) === stop.length)) break;
+      // After its object, the library's grammar allows blank lines without end.
+      if (schema && isObject(tryParse(model.detokenize(completion, true)))) break;
       if (completion.length >= maxTokens || signal.aborted) return { completion, finish: "length" };
     }
     return { completion, finish: "stop" };

@@ -36,6 +36,9 @@ test("a GGUF file is served with no Python, behind the prompt of training, and a
 
   const schema = z.object({ verdict: z.enum(["yes", "no"]), sure: z.boolean().nullable() });
   expect(await askJudge(model, "Well?", schema, "a")).toMatchObject({ ok: true });
+  const held = await model.complete({ ...ask("Well?", "a"), maxTokens: 200, schema: z.toJSONSchema(schema) });
+  expect(held.finish).toBe("stop");
+  expect(held.tokens.completion.length).toBeLessThanOrEqual(held.content.length);
 });
 
 test("a file that is missing or damaged is named", async () => {

@@ -37,7 +37,7 @@ export function modelJudge(model: Model): ReplyJudge {
       nextMessage: text,
     };
     // The message comes last, so that a server reads the rest once for all of a state's candidates.
-    const prompt = `A customer is chatting with a support agent. Mark the customer's nextMessage twice, each from 0 (worst) to 10 (best), and keep the two apart.
+    const prompt = `A customer is chatting with a support agent. Mark the customer's nextMessage twice, each with a whole number from 0 (worst) to 10 (best), and keep the two apart.
 - human_likeness: would a real person of this persona and verbosity type it? Polish, lists and an assistant's manner count against it.
 - goal_fidelity: does it pursue the goal and answer the agent, with the goal's facts right and none made up?
 
