@@ -24,7 +24,7 @@ interface PlotProps {
   format?: (y: number) => string;
 }
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [440, 230, 58, 428, 10, 190];
+const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [440, 230, 58, 420, 10, 190];
 const TONES: readonly Tone[] = ["info", "warn", "good", "bad", "plain"];
 /** A longer line has no dots, which would hide it. */
 const MOST_DOTS = 40;

@@ -113,7 +113,7 @@ mark { padding: .08em .15em; border-radius: 3px; background: var(--wash); color:
   .card:not(.rows), .example { padding: .8rem }
   .rows > li, .rows > details > summary { padding: .6rem .8rem }
   .unfolded { padding: .5rem } .cause { padding: .8rem }
-  .whisker { display: none } .figures td { padding-left: .6rem; white-space: normal; overflow-wrap: normal }
+  .figure { font-size: 1.4rem } .whisker { display: none } .figures td { padding-left: .6rem; white-space: normal; overflow-wrap: normal }
   .bar-row, .funnel .bar-row { grid-template-columns: minmax(0, 1fr) auto }
   .bar-row .bar { order: 1; grid-column: 1 / -1; height: .5rem }
   .quote { grid-template-columns: minmax(0, 1fr) } .who span { display: inline }

@@ -73,6 +73,7 @@ main > .turns:has(.unseen-lane > .text, .unseen-lane > .call) .turn { grid-templ
   #tabs { order: 1; flex-basis: 100%; justify-content: start; column-gap: 1rem } #theme { margin-left: auto }
   .row, main > .turns:has(.unseen-lane > .text, .unseen-lane > .call) .turn, .dpo .pair { grid-template-columns: minmax(0, 1fr) }
   .badges { justify-content: start } .badge { white-space: normal }
+  .pair > header { grid-column: 1 / -1 } .opening { white-space: normal }
   .pair { gap: .4rem } .pair .seen { padding: .4rem; margin-left: 0 } .turn .who { flex-wrap: wrap; padding-right: 3.5rem } .pair .turn .who { padding: 0 }
   .review form { flex-wrap: wrap } .review [name=note] { flex-basis: 100% }
 }

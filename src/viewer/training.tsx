@@ -1,5 +1,6 @@
 import type { VNode } from "preact";
 import { plural } from "../conversation/index.js";
+import { partThought } from "../models/thought.js";
 import { Badge } from "../pages/layout.js";
 import { Plot } from "../pages/plot.js";
 import type { SampledReply } from "../training/dpo/pairs.js";
@@ -76,7 +77,7 @@ export function Pairs({ run, round }: { run: ViewedRun; round: number }): VNode 
           </details>
           <div class="pair">
             {(["chosen", "rejected"] as const).map((side) => {
-              const text = pair[side][0]?.content ?? "";
+              const { thought, message: text } = partThought({ content: pair[side][0]?.content ?? "", finish: "stop" });
               const scores = Object.entries(marks.get(`${pair.state} ${text}`) ?? {}).map(
                 ([axis, mark]) => `${axis} ${Number(Number(mark).toFixed(1))}`,
               );
@@ -84,6 +85,7 @@ export function Pairs({ run, round }: { run: ViewedRun; round: number }): VNode 
                 <div>
                   <Badge tone={side === "chosen" ? "good" : "bad"}>{side}</Badge>{" "}
                   <span class="faint">{scores.join(", ")}</span>
+                  {thought && <div class="text faint">Thought: {thought}</div>}
                   <div class="text">{text}</div>
                 </div>
               );

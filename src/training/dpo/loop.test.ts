@@ -139,6 +139,7 @@ test("a simulator that thinks has thoughts in its prompts and pairs, and the jud
 
   const [state] = thinking.train;
   expect(state.prompt.find(({ role }) => role === "assistant").content).toMatch(/^<think>\n.+\n<\/think>/);
+  expect(thinking.train.at(-1)).toMatchObject({ ends: true, thought: "Nothing is left to do." });
   expect([...judged].sort()).toEqual(["bye", "go on"]);
   const behind = (thought, text) => `<think>\n${thought}\n</think>\n\n${text}`;
   expect(trained[0]).toMatchObject({ chosen: behind("I stay.", "go on"), rejected: behind("I leave.", "bye") });

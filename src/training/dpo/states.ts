@@ -1,6 +1,6 @@
 import { type Conversation, groupBy, Random, taskKey, UsageError } from "../../conversation/index.js";
 import { drawPersona, type Persona } from "../../episodes/users/personas.js";
-import { personaOf, promptAt, talkBefore, turnAt, userTurns } from "../../evaluation/realism/user-turns.js";
+import { personaOf, promptAt, talkBefore, turnAt, userTurns, withEnding } from "../../evaluation/realism/user-turns.js";
 import type { ChatMessage } from "../../models/model.js";
 import { withPlainThoughts } from "../user/thoughts.js";
 
@@ -45,7 +45,7 @@ function placesIn(conversation: Conversation, signalled: boolean): Place[] {
 }
 
 function stateAt({ conversation: logged, at, ends }: Place, { seed, thinks = false }: Drawing): PromptState {
-  const conversation = thinks ? withPlainThoughts(logged) : logged;
+  const conversation = thinks ? withPlainThoughts(ends ? withEnding(logged) : logged) : logged;
   const { id, task } = conversation;
   const persona = personaOf(conversation) ?? drawPersona(new Random(`persona ${seed} ${id}`));
   const [prompt, talk] = [promptAt(conversation, at, persona, thinks), talkBefore(conversation, at)];

@@ -13,6 +13,7 @@ import { locate } from "../../models/local/locate.js";
 import type { ModelSpec } from "../../models/model.js";
 import { Renderer } from "../../rendering/renderer.js";
 import { writeJsonLines, writeReportAndSummary } from "../../runs/files.js";
+import { readManifest } from "../../runs/manifest.js";
 import { Run } from "../../runs/run.js";
 import type { Hooks } from "../../runs/settings/events.js";
 import { checkSettings, type Options, recordedSettings } from "../../runs/settings/schema.js";
@@ -74,7 +75,9 @@ function dpoSettings(inputs: GivenInputs, options: UserDpoOptions): DpoSettings 
       "--agent, --episodes and --max-steps are for whole episodes. Name their environment with --env.",
     );
   }
-  const thinks = readCheckpoint(settings.model)?.serving.thinking ?? false;
+  // A run that is resumed keeps the form that it began with.
+  const begun = readManifest(settings.out);
+  const thinks = begun ? begun.settings.thinks === true : (readCheckpoint(settings.model)?.serving.thinking ?? false);
   const { maxTokens = PRESETS[presetOf(thinks)].maxTokens } = settings;
   return { ...settings, heldout, evalJudge, maxTokens, thinks };
 }
@@ -105,6 +108,7 @@ export async function trainUserDpo(inputs: GivenInputs, options: UserDpoOptions)
       ? { env: typeof env === "string" ? env : environment }
       : { agent: undefined, episodes: undefined };
     const recorded = recordedSettings(TRAIN_USER_DPO, { ...settings, ...resolved });
+    if (settings.thinks) recorded.thinks = true;
     run.openStore(out, { command: "train user-dpo", settings: recorded, inputs: [fingerprintOf("input", dialogues)] });
 
     function summarise(rounds: readonly Round[]): DpoSummary {
