@@ -12,7 +12,7 @@ import { groundgym, PLAYING, runInto } from "./commands.js";
 const [folder = "runs/users", agentFolder, judge] = process.argv.slice(2);
 const MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct";
 const COOL = { model: "local:simulator", temperature: 0.7, topP: 0.9 };
-/** The simulator as its preset samples it, and with less chance, each with the suffix of its runs. */
+/** The simulator as its preset samples it, and at a lower temperature, each with the suffix of its runs. */
 const USERS = [
   [COOL.model, ""],
   ["cool", "-cool"],
