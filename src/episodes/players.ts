@@ -17,7 +17,7 @@ import { DEFAULT_CONCURRENCY, isModel, type PlayerSettings, readUserPrompt } fro
 import { drawBehaviour, parseBehaviours } from "./users/behaviours.js";
 import { hasModel, SCRIPTED, usersOf } from "./users/panel.js";
 import { drawPersona } from "./users/personas.js";
-import { PRESETS, type PresetName, presetFor, presetOf } from "./users/presets.js";
+import { PRESETS, type PresetName, presetFor, trainedPreset } from "./users/presets.js";
 import { SCRIPTED_BEHAVIOURS } from "./users/scripted.js";
 import { voiceFor } from "./voices/open.js";
 
@@ -52,7 +52,7 @@ export function jobMaker(settings: PlayerSettings): (task: Task, id: string, sea
 function usualPreset(spec: ModelSpec, { name }: Model): PresetName {
   const checkpoint = checkpointOf(name);
   if (!checkpoint) return presetFor(`${modelName(spec)} ${name}`);
-  return presetOf(checkpoint.serving.thinking);
+  return trainedPreset(checkpoint.serving.thinking);
 }
 
 function inTraining(side: "agent" | "user", settings: PlayerSettings): ModelOptions {

@@ -1,6 +1,6 @@
 // The pairs of a tool and a situation that cannot occur, and so are no gaps.
 import { groupBy, type Verdict } from "../conversation/index.js";
-import { isPathMotif, pairMotif, toolOfMotif } from "./motifs.js";
+import { pairMotif, toolsOfMotifs } from "./motifs.js";
 import { SITUATIONS, type Situation } from "./situations.js";
 
 /** What a call needs something earlier for, or a second call. */
@@ -27,8 +27,8 @@ function usesByTool(
   conversations: readonly Observed[],
 ): Map<string, { tool: string; opens: boolean; leadsOn: boolean }[]> {
   const uses = conversations.flatMap(({ motifs, opener }) => {
-    const tools = new Set(motifs.filter((motif) => !isPathMotif(motif)).map(toolOfMotif));
-    return [...tools].map((tool) => ({ tool, opens: tool === opener, leadsOn: tools.size > 1 }));
+    const tools = toolsOfMotifs(motifs);
+    return tools.map((tool) => ({ tool, opens: tool === opener, leadsOn: tools.length > 1 }));
   });
   return groupBy(uses, ({ tool }) => tool);
 }

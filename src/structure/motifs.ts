@@ -28,6 +28,10 @@ export interface Structure {
 export const pairMotif = (tool: string, situation: Situation): string => `${situation} ${tool}`;
 export const toolOfMotif = (motif: string): string => motif.slice(motif.indexOf(" ") + 1);
 export const isPathMotif = (motif: string): boolean => motif.startsWith(">");
+/** The tools that these motifs show in some situation. Speech is among them, as `SAY`. */
+export const toolsOfMotifs = (motifs: readonly string[]): string[] => [
+  ...new Set(motifs.filter((motif) => !isPathMotif(motif)).map(toolOfMotif)),
+];
 
 const SAY_PROFILE: ToolProfile = {
   name: SAY,

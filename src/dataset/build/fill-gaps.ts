@@ -1,7 +1,7 @@
 import { type Audited, contentKey, rejected } from "../../conversation/index.js";
 import type { Key } from "../../runs/ledger.js";
 import type { Coverage } from "../../structure/coverage.js";
-import { isPathMotif, toolOfMotif } from "../../structure/motifs.js";
+import { isPathMotif, toolsOfMotifs } from "../../structure/motifs.js";
 import { SAY } from "../../structure/situations.js";
 import type { FillRequest, Synthesis, SynthesisAccount } from "../../synthesis/fill.js";
 import type { EvaluationSet } from "../exclude.js";
@@ -67,10 +67,8 @@ export function roundRequest(
 
 /** Whether the logs and the played conversations seem to be of two businesses. Even those may share a tool, as for a handoff. */
 export function playsOtherTools({ members }: Pool): boolean {
-  const toolsOf = (some: Member[]): string[] => {
-    const pairs = some.flatMap(({ motifs }) => motifs.filter((motif) => !isPathMotif(motif)));
-    return [...new Set(pairs.map(toolOfMotif))].filter((tool) => tool !== SAY);
-  };
+  const toolsOf = (some: Member[]): string[] =>
+    toolsOfMotifs(some.flatMap(({ motifs }) => motifs)).filter((tool) => tool !== SAY);
   const logged = toolsOf(members.filter(({ played }) => !played));
   const played = toolsOf(members.filter(({ played }) => played));
   const shared = played.filter((tool) => logged.includes(tool));

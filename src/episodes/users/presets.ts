@@ -15,7 +15,7 @@ export const PRESETS = {
 export type PresetName = keyof typeof PRESETS;
 
 /** The preset of a simulator that groundgym trained, with thoughts or without. */
-export const presetOf = (thinks: boolean): "mimesis" | "no-think" => (thinks ? "mimesis" : "no-think");
+export const trainedPreset = (thinks: boolean): "mimesis" | "no-think" => (thinks ? "mimesis" : "no-think");
 
 export function presetFor(model: string): PresetName {
   if (/mimesis/i.test(model)) return "mimesis";

@@ -3,7 +3,7 @@ import { count, plural, UsageError } from "../../conversation/index.js";
 import type { Environment } from "../../environments/environment.js";
 import { openEnvironment } from "../../environments/open.js";
 import { testSplitWarnings } from "../../environments/test-split.js";
-import { PRESETS, presetOf } from "../../episodes/users/presets.js";
+import { PRESETS, trainedPreset } from "../../episodes/users/presets.js";
 import { fingerprintOf, readDialogues } from "../../evaluation/realism/read-dialogues.js";
 import { playWholeEpisodes } from "../../evaluation/realism/whole-episodes.js";
 import type { GivenInputs } from "../../logs/input.js";
@@ -61,7 +61,7 @@ function cautionsOf(rounds: readonly Round[], judge: string, evalJudge: string, 
 
 /** Every round meets the same agent, tasks and personas. */
 function playerOf(environment: Environment, settings: DpoSettings & Filled, run: Run): Loop["play"] {
-  const players = { ...settings, userPreset: presetOf(settings.thinks), persona: "random" } as const;
+  const players = { ...settings, userPreset: trainedPreset(settings.thinks), persona: "random" } as const;
   return (source) => playWholeEpisodes(environment, settings.episodes, { ...players, user: `local:${source}` }, run);
 }
 
@@ -78,7 +78,7 @@ function dpoSettings(inputs: GivenInputs, options: UserDpoOptions): DpoSettings 
   // A run that is resumed keeps the form that it began with.
   const begun = readManifest(settings.out);
   const thinks = begun ? begun.settings.thinks === true : (readCheckpoint(settings.model)?.serving.thinking ?? false);
-  const { maxTokens = PRESETS[presetOf(thinks)].maxTokens } = settings;
+  const { maxTokens = PRESETS[trainedPreset(thinks)].maxTokens } = settings;
   return { ...settings, heldout, evalJudge, maxTokens, thinks };
 }
 

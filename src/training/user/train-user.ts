@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { type Conversation, contentKey, count, mapInOrder, plural, UsageError } from "../../conversation/index.js";
 import { testSplitWarnings } from "../../environments/test-split.js";
 import { SCRIPTED } from "../../episodes/settings.js";
-import { presetOf } from "../../episodes/users/presets.js";
+import { trainedPreset } from "../../episodes/users/presets.js";
 import { groupOf } from "../../evaluation/realism/dialogue.js";
 import { fingerprintOf, readDialogues } from "../../evaluation/realism/read-dialogues.js";
 import { holdOut, turnAt, userTurns, withEnding } from "../../evaluation/realism/user-turns.js";
@@ -148,7 +148,7 @@ export async function prepareUser(
       byRule: thoughts - reported - modelWritten,
       writer: writer && modelName(writer),
     },
-    preset: presetOf(thinks),
+    preset: trainedPreset(thinks),
   };
   return { ...prepared, tested: tested.map(parentOf), data, heldout };
 }
