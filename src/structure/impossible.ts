@@ -1,7 +1,7 @@
 // The pairs of a tool and a situation that cannot occur, and so are no gaps.
 import { groupBy, type Verdict } from "../conversation/index.js";
 import { pairMotif, toolsOfMotifs } from "./motifs.js";
-import { SITUATIONS, type Situation } from "./situations.js";
+import { SAY, SITUATIONS, type Situation } from "./situations.js";
 
 /** What a call needs something earlier for, or a second call. */
 const LATER: readonly Situation[] = ["revise", "follow-up", "parallel", "choose", "chain", "recall"];
@@ -28,7 +28,8 @@ function usesByTool(
 ): Map<string, { tool: string; opens: boolean; leadsOn: boolean }[]> {
   const uses = conversations.flatMap(({ motifs, opener }) => {
     const tools = toolsOfMotifs(motifs);
-    return tools.map((tool) => ({ tool, opens: tool === opener, leadsOn: tools.length > 1 }));
+    const leadsOn = tools.filter((tool) => tool !== SAY).length > 1;
+    return tools.map((tool) => ({ tool, opens: tool === opener, leadsOn }));
   });
   return groupBy(uses, ({ tool }) => tool);
 }
