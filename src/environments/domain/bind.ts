@@ -1,5 +1,6 @@
 // Binds a plan's wishes to cases that a customer really has.
 import type { Random } from "../../conversation/index.js";
+import type { Split } from "../environment.js";
 import type { Plan, Twist } from "./plan.js";
 import type { Facts, Rehearsal } from "./playbook.js";
 import type { Customer, Rehearsed } from "./rehearse.js";
@@ -45,12 +46,27 @@ export const isId = (value: string): boolean => /^(?=.*[a-z#]).*\d{3}/i.test(val
 
 const differing = (a: Facts, b: Facts): string[] => Object.keys({ ...a, ...b }).filter((fact) => a[fact] !== b[fact]);
 
+/** The cases, led by one for each reason to refuse, so that a rare reason comes up about as often as a common one. */
+async function ledByEachReason(
+  cases: Facts[],
+  serve: (facts: Facts) => Promise<Rehearsed>,
+  random: Random,
+): Promise<Facts[]> {
+  const byReason = new Map<string, Facts>();
+  for (const facts of cases.slice(0, CASES_TRIED)) {
+    const { refusal } = await serve(facts);
+    if (refusal !== undefined) byReason.set(refusal, facts);
+  }
+  return [...new Set([...random.shuffle([...byReason.values()]), ...cases])];
+}
+
 /** One planned wish as the one or two that the user will state. Undefined if the customer has no case for its twists. */
 export async function bind(
   customer: Customer,
   world: Rehearsal,
   { workflow, twists }: Plan["wishes"][number],
   before: BoundWish | undefined,
+  split: Split,
   random: Random,
 ): Promise<BoundWish[] | undefined> {
   const has = (twist: Twist): boolean => twists.includes(twist);
@@ -65,8 +81,10 @@ export async function bind(
     );
   const all = random.shuffle((await world.cases(workflow, random)).filter(isKnown));
   const drops = has("changed") || has("withdrawn");
+  const fitting = has("dependent") ? all.filter(shared) : all;
+  const cases = has("forbidden") && split === "train" ? await ledByEachReason(fitting, serve, random) : fitting;
 
-  for (const facts of (has("dependent") ? all.filter(shared) : all).slice(0, CASES_TRIED)) {
+  for (const facts of cases.slice(0, CASES_TRIED)) {
     const served = await serve(facts);
     if (served.failed || served.refused !== has("forbidden") || (drops && !served.confirms)) continue;
     const wish: BoundWish = { workflow, facts, served, withheld: has("withheld") };

@@ -96,7 +96,7 @@ export class Composer {
     if (customers.length === 0) throw new UsageError(`${this.playbook.name} has no ${split} customers; add more`);
     for (let tried = 0; tried < CUSTOMERS_TRIED; tried++) {
       const customer = await Customer.meet(this.playbook, random.pick(customers));
-      const bound = customer.identified.failed ? undefined : await this.#bindAll(customer, plan, random);
+      const bound = customer.identified.failed ? undefined : await this.#bindAll(customer, plan, split, random);
       if (bound) return this.#task(customer, bound, plan, split, random);
     }
     return undefined;
@@ -115,11 +115,11 @@ export class Composer {
     return [...tasks.values()];
   }
 
-  async #bindAll(customer: Customer, plan: Plan, random: Random): Promise<BoundWish[] | undefined> {
+  async #bindAll(customer: Customer, plan: Plan, split: Split, random: Random): Promise<BoundWish[] | undefined> {
     let { world } = customer.identified;
     const wishes: BoundWish[] = [];
     for (const planned of plan.wishes) {
-      const bound = await bind(customer, world, planned, wishes.at(-1), random);
+      const bound = await bind(customer, world, planned, wishes.at(-1), split, random);
       const last = bound?.at(-1);
       if (!bound || !last || (await undoesEarlier(customer, last, wishes, plan))) return undefined;
       wishes.push(...bound);

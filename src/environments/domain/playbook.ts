@@ -44,6 +44,8 @@ export interface Fact<Agent = Steps, Account = unknown> {
   says?: readonly string[];
   /** Questions that ask for it, where "What is the LABEL?" would read badly. */
   asks?: readonly string[];
+  /** A sentence, with `{value}`, in which the agent says it back before it uses what the user gave. */
+  readBack?: string;
   /** How to find it when the user can only give another fact. `undefined` if that leaves doubt. */
   find?: { by: string; steps(agent: Agent, clue: string, account: Account): Promise<string | undefined> };
 }

@@ -13,7 +13,7 @@ import type { Acts, AgentAct, UserAct } from "../acts.js";
 import type { Call, CallResult } from "../environment.js";
 import { tells } from "../tells.js";
 import { isEnglish, usualVoice, type Voice } from "../voice/voice.js";
-import { ALWAYS_FIRST, type Chooser, say } from "../wording.js";
+import { ALWAYS_FIRST, type Chooser, fill, say } from "../wording.js";
 import { callOf, type Facts, type Playbook, Refused, type Steps } from "./playbook.js";
 import { type Request, Requests } from "./requests.js";
 import { leavesOfResult, wouldShow } from "./results.js";
@@ -216,10 +216,11 @@ export class ScriptedAgent {
   }
 
   async #need(name: string): Promise<string> {
-    const { find } = this.playbook.facts[name] ?? {};
+    const { find, readBack } = this.playbook.facts[name] ?? {};
     for (;;) {
       const clue = find && this.#requests.current.facts[find.by];
       let value = this.#requests.valueOf(name);
+      if (value !== undefined && readBack) this.#explain(fill(readBack, { value }));
       if (value === undefined && clue !== undefined) value = await find?.steps(this.#steps, clue, this.#account?.value);
       if (value !== undefined) return this.#requests.settle(name, value);
       const willing = this.#resume ? "" : this.#phrase("agent.willing");

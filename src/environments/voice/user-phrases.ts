@@ -249,6 +249,25 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
     "We had visitors all weekend and I'm behind on everything.",
     "You must hear this sort of thing all day.",
   ],
+  "user.recap": [
+    "(I want|I'd like|I need|I'm trying|I'm hoping|I'm ready|I'm looking) to {wish}(, please||).",
+    "(Just to be clear|To confirm|As I mentioned|Now|So|Again|To sum up), I (want|would like|need|still want) to {wish}.",
+  ],
+  "user.echo": [
+    "(I understand that|I see that|So|Good to know that|Thanks for confirming that|You say that|I take it that) {heard}.",
+    "(Thank you for the information|Thanks for the update|I see|Great|All right). (So|I now know that|That means|I gather) {heard}.",
+  ],
+  "user.nudge": [
+    "(Could|Can|Would) you (please |)(confirm|look into|help me with|assist me with|take care of|check) (that|this)( for me|)?",
+    "(Please let me know|Let me know|Tell me) (how to proceed|if you need anything else|what the next steps are|if there is any problem|once it is done).",
+  ],
+  "user.amend": [
+    "The {label} (is|is actually|should be) {value}, not {wrong}.",
+    "I (first |initially |)(gave|typed|had|entered) {wrong}( by mistake|), but the (right|correct) {label} is {value}.",
+  ],
+  "user.check": [
+    "(Just to make sure|Before I go|To double-check), I (asked|wanted) to {wish}. (Has that gone through|Is that done|Can you confirm that it is done|What is the status of that)?",
+  ],
   "user.impatience": ["(Hurry up|Make it quick|Come on, I haven't got all day)."],
   "user.belittling": ["(Even you should manage that|Try to keep up|Do your job)."],
   "user.noncooperation": ["(Why do you need that|Does it matter|Can't you look that up)?"],

@@ -47,6 +47,7 @@ export class ScriptedUser {
   #calls = 0;
   #wasAsked = false;
   #hasThanked = false;
+  #hasChecked = false;
   /** How often each topic has come up since a wish was last stated. */
   readonly #topics = new Map<string, number>();
 
@@ -120,6 +121,8 @@ export class ScriptedUser {
       speech.want(wish);
       this.#open.add(wish);
     }
+    if (speech.runsOn()) speech.catchSlips();
+    speech.nudge();
     if (isFirst) {
       speech.introduce();
       this.#manner("false-premise");
@@ -197,12 +200,18 @@ export class ScriptedUser {
     if (isFirst && this.#behaviour === "noncooperation") this.#manner("noncooperation");
     else this.#speech.give(facts, true);
     if (isFirst) this.#manner("omit-then-blame");
+    for (const wish of this.#open.inHand()) if (this.#speech.runsOn()) this.#speech.recap(wish);
+    this.#speech.nudge();
     return this.#send();
   }
 
-  #agree(asked: readonly ScriptFact[] = []): UserMessage {
-    this.#speech.add("user.yes", { kind: "agree" });
-    this.#speech.give(asked);
+  #agree(wish: ScriptWish, asked: readonly ScriptFact[] = []): UserMessage {
+    const speech = this.#speech;
+    const recaps = (): boolean => this.#open.size === 1 && speech.runsOn() && speech.recap(wish);
+    const hasRecapped = recaps();
+    speech.add("user.yes", { kind: "agree" });
+    if (!hasRecapped) recaps();
+    speech.give(asked);
     return this.#send();
   }
 
@@ -221,7 +230,7 @@ export class ScriptedUser {
     // Where the wish is not to be granted, a bare "Shall I go ahead?" is likely to be about something in its place.
     const isInDoubt = !this.script.outageLasts && this.#open.inHand().every(({ outcome }) => outcome !== "change");
     if (isInDoubt && (!proposal.named || refuses(message))) return this.#decline(message, wish);
-    return this.#agree(proposal.facts);
+    return this.#agree(wish, proposal.facts);
   }
 
   /** Meets an offer of something else: with a no if the wish has had its answer, and otherwise with the wish. */
@@ -233,10 +242,15 @@ export class ScriptedUser {
     return this.#next(true);
   }
 
-  /** Reminds the agent of a wish that it has said nothing of, or goes on. */
+  /** Reminds the agent of a wish that it has said nothing of, asks after one that is done, or goes on. */
   #close(times: number): UserMessage {
     const [forgotten] = this.#open.forgotten();
-    return forgotten && times <= this.#open.size ? this.#remind(forgotten) : this.#next();
+    if (forgotten && times <= this.#open.size) return this.#remind(forgotten);
+    const [done] = this.#open.size === 1 ? this.#open.inHand() : [];
+    if (done?.outcome !== "change" || this.#hasChecked || !this.#speech.runsOn()) return this.#next();
+    this.#hasChecked = true;
+    const again = { kind: "want", workflow: done.workflow, facts: {}, again: true } as const;
+    return this.#speech.recap(done, "user.check", again) ? this.#send() : this.#next();
   }
 
   #heardIn(acts: readonly AgentAct[]): Heard {
@@ -265,6 +279,8 @@ export class ScriptedUser {
     const times = (this.#topics.get(topic) ?? 0) + 1;
     this.#topics.set(topic, times);
     if (times > PATIENCE * this.#open.size) return this.#next();
+    const isNews = heard.kind === "proposal" || heard.kind === "refusal" || heard.kind === "closing";
+    if (isNews && this.#speech.runsOn()) this.#speech.echo(message);
 
     switch (heard.kind) {
       case "act":
@@ -273,7 +289,7 @@ export class ScriptedUser {
         return this.#answer(heard.facts);
       case "proposal":
         if (!acts) return this.#weigh(heard, message, wish);
-        return wish.dropped ? this.#withdraw() : this.#agree();
+        return wish.dropped ? this.#withdraw() : this.#agree(wish);
       case "offer":
         return wish.dropped ? this.#withdraw() : this.#decline(message, wish);
       case "question":

@@ -4,12 +4,17 @@ import type { Facts, UserAct } from "../../environments/acts.js";
 import type { Script, ScriptFact, ScriptWish } from "../../environments/script.js";
 import { drawStyle, type Style, typed } from "../../environments/voice/styles.js";
 import { isEnglish, type Voice, wordingsFor } from "../../environments/voice/voice.js";
-import { fill, say, slotsOf } from "../../environments/wording.js";
+import { fill, say, sentencesOf, slotsOf } from "../../environments/wording.js";
 
 /** How often a user says what is typical of their style, and how often they only imply what they want. */
 const IN_STYLE = 0.8;
 const INDIRECT = 0.25;
 const FROM_LOGS = 0.5;
+/** The share of users in training tasks who say more than they need to, and how often they take a chance to. */
+const WORDY_USERS = 0.4;
+const WORDY_TURNS = 0.5;
+/** A statement about a record, which either side could make. */
+const IMPERSONAL = /^(?!.*\b(?:I|It|That|you|your|my|me|we|our|so)\b)(?=.*\d)[A-Z][a-z].*\.$/;
 
 /** After these, the next sentence goes on in lower case. */
 const RUNS_ON = /(?:,|^And|, and)$/;
@@ -17,6 +22,7 @@ const RUNS_ON = /(?:,|^And|, and)$/;
 /** One user's messages. Each is gathered a sentence at a time, with its acts, and then finished. */
 export class Speech {
   readonly style: Style;
+  readonly #isWordy: boolean;
   #sentences: string[] = [];
   /** They stand in the sentences as numbered slots, so that no style can change one. */
   #values: Facts = {};
@@ -28,7 +34,46 @@ export class Speech {
     private readonly voice: Voice,
     private readonly random: Random,
   ) {
-    this.style = drawStyle(new Random(script.variant));
+    const traits = new Random(script.variant);
+    this.style = drawStyle(traits);
+    this.#isWordy =
+      script.split === "train" && this.style !== "terse" && isEnglish(voice.data) && traits.chance(WORDY_USERS);
+  }
+
+  /** Whether the user now says something that adds nothing. */
+  runsOn(): boolean {
+    return this.#isWordy && this.random.chance(WORDY_TURNS);
+  }
+
+  /** Says a wish once more, with only such facts as the agent has rightly heard. False if the voice has no words for it. */
+  recap({ workflow, facts }: ScriptWish, key = "user.recap", ...acts: UserAct[]): boolean {
+    const heard = facts.filter((fact) => this.#timesSaid.has(fact) && !this.#isMistaken(fact));
+    const values = Object.fromEntries(heard.map((fact) => [fact.name, this.belief(fact)]));
+    const wants = wordingsFor(this.script.split, this.voice.all(`wish.${workflow}.wants`), true);
+    const fitting = wants.filter((want) => slotsOf(want).every((slot) => slot in values));
+    if (fitting.length === 0) return false;
+    this.#add(fill(this.#wording(key), { wish: this.#fullerOfTwo(fitting) }), values);
+    this.#acts.push(...acts);
+    return true;
+  }
+
+  /** May end on a call for help, unless the message has one. */
+  nudge(): void {
+    if (this.runsOn() && !this.#sentences.some((sentence) => sentence.includes("?"))) this.add("user.nudge");
+  }
+
+  /** Says back something that the agent has just stated. */
+  echo(message: string): void {
+    const stated = sentencesOf(message).filter((sentence) => IMPERSONAL.test(sentence));
+    if (stated.length === 0) return;
+    const sentence = this.random.pick(stated);
+    this.#add(this.#wording("user.echo"), { heard: sentence.charAt(0).toLowerCase() + sentence.slice(1, -1) });
+  }
+
+  /** Corrects the slips that the user has just made, before the agent can trip on them. */
+  catchSlips(): void {
+    const slips = [...this.#timesSaid].filter(([fact, times]) => fact.mistake && times === 1);
+    this.give(slips.map(([fact]) => fact));
   }
 
   /** What the user last said of a fact, or will say first. */
@@ -83,7 +128,8 @@ export class Speech {
       const wish = this.script.wishes.find((each) => each.facts.includes(fact));
       const clue = wish?.facts.find(({ name }) => name === fact.clue);
       const isBare = asked && facts.length === 1 && this.random.chance(0.6);
-      if (!fact.unknown) this.#state(fact, isBare ? "user.answer" : undefined, wish?.workflow);
+      const amends = fact.mistake && this.#timesSaid.get(fact) === 1 && this.#isWordy;
+      if (!fact.unknown) this.#state(fact, amends ? "user.amend" : isBare ? "user.answer" : undefined, wish?.workflow);
       else this.#add(this.#wording(fact.value ? "user.unknown" : "user.same"), {}, fact);
       if (clue && !facts.includes(clue)) this.#state(clue, undefined, wish?.workflow);
     }
@@ -122,7 +168,7 @@ export class Speech {
     const wording =
       logged ??
       ((key ? this.#wording(key) : this.#wording(`fact.${fact.name}.says`)) || this.#wording("user.statement"));
-    this.#add(wording, { value: this.belief(fact) }, fact);
+    this.#add(wording, { value: this.belief(fact), wrong: fact.mistake?.value ?? "" }, fact);
   }
 
   #add(wording: string, values: Facts = {}, about?: ScriptFact): void {
@@ -148,6 +194,15 @@ export class Speech {
     return this.#logged(key) ?? (all.length > 0 ? say(wordingsFor(this.script.split, all), this.random) : "");
   }
 
+  /** Of two draws the fuller wins, as people mostly say what they want in one go. */
+  #fullerOfTwo(wordings: readonly string[]): string {
+    const [chosen = ""] = this.random
+      .shuffle(wordings)
+      .slice(0, 2)
+      .sort((a, b) => slotsOf(b).length - slotsOf(a).length);
+    return say(chosen, this.random);
+  }
+
   #wishWording(workflow: string, canFill: (slot: string) => boolean): string {
     const fits = (wording: string): boolean => slotsOf(wording).every(canFill);
     const [wants, says] = [this.voice.all(`wish.${workflow}.wants`), this.voice.all(`wish.${workflow}.says`)];
@@ -158,12 +213,9 @@ export class Speech {
     if (logged) return logged;
     const implies = wants.length === 0 || (indirect.length > 0 && this.random.chance(INDIRECT));
     const usable = implies ? indirect : direct;
-    // Of two draws the fuller wins, as people mostly say what they want in one go.
-    const [chosen = workflow.replaceAll("_", " ")] = this.random
-      .shuffle(usable.length > 0 ? usable : (implies ? says : wants).filter(fits))
-      .slice(0, 2)
-      .sort((a, b) => slotsOf(b).length - slotsOf(a).length);
-    const words = say(chosen, this.random);
+    const words =
+      this.#fullerOfTwo(usable.length > 0 ? usable : (implies ? says : wants).filter(fits)) ||
+      workflow.replaceAll("_", " ");
     return implies && says.length > 0 ? words : fill(this.#wording("user.request"), { wish: words });
   }
 }

@@ -23,6 +23,12 @@ const sku = z.string();
 // The agent names the wish, and later the rule for it. Otherwise a small student first commits to a wish many turns on.
 const about = (topic: string): string => `(This|So this|I see, this|Okay, this) is about ${topic}.`;
 const rule = (topic: string, status: string): string => `For ${topic}, the order (must|has to) be ${status}.`;
+// A fact that is missing is told in the same first words as one that is read back. The student then finds that there is
+// nothing to copy at the very place where it would copy, and does not make a value up.
+const readOrAsked = (start: string, question: string): { readBack: string; asks: string[] } => ({
+  readBack: `${start} is {value}.`,
+  asks: [`${start} is (not clear to me yet|still missing|what I need next). ${question}`],
+});
 // It also reads a list out before it picks from it, each name before its id. Such a student copies forwards far better.
 const LIST = new Intl.ListFormat("en-GB");
 const listed = (entries: string[]): string => LIST.format(entries);
@@ -134,9 +140,11 @@ Say what you are about to change, and do it only after a yes. Never give a disco
     order: {
       label: "order number",
       cue: /order (?:id|no|ref)|(?:which|what) order/,
+      ...readOrAsked("The order number", "(Which|What) order is it?"),
       find: {
         by: "item",
         async steps(agent, item, { orders }) {
+          agent.explain(`The order number is (not given|missing), so I'll look for the ${item}.`);
           const all = await agent.callEach(
             "get_order",
             orders.map((order_id) => ({ order_id })),
@@ -159,16 +167,26 @@ Say what you are about to change, and do it only after a yes. Never give a disco
         "I'm talking about the {value}.",
         "I mean the {value}.",
       ],
-      asks: ["(Which|What) item (is it|do you mean|is this about)?"],
+      ...readOrAsked("The item you mean", "(Which|What) item is it?"),
+      readBack: "The item you mean is the {value}.",
     },
-    address: { label: "new address", cue: /(?<!mail )address|where/ },
+    address: {
+      label: "new address",
+      cue: /(?<!mail )address|where/,
+      ...readOrAsked("The new address", "(Where should it go|What address shall I use)?"),
+    },
     colour: {
       label: "colour",
       cue: /color/,
       says: ["I'd like it in {value}.", "The colour I want is {value}.", "Colour: {value}.", "In {value}, please."],
-      asks: ["(Which|What) colour would you like?"],
+      ...readOrAsked("The colour you want", "(Which|What) colour would you like?"),
     },
-    quantity: { label: "quantity", cue: /how many/, kind: "count" },
+    quantity: {
+      label: "quantity",
+      cue: /how many/,
+      kind: "count",
+      ...readOrAsked("The quantity you want", "How many (would you like|do you need)?"),
+    },
   },
   workflows: {
     track: {
@@ -261,7 +279,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
         agent.explain(contents(order));
         const { sku, name } = itemIn(order, await agent.need("item"));
         const quantity = Number(await agent.need("quantity"));
-        agent.explain(`You want ${quantity}, which is ${quantity > 5 ? "over" : "within"} the limit of 5.`);
+        agent.explain(`A quantity of ${quantity} is ${quantity > 5 ? "over" : "within"} the limit of 5.`);
         if (quantity > 5) agent.refuse("(set|allow) that quantity");
         await agent.confirm(`set the quantity of the ${name} (${sku}) in order ${order_id} to ${quantity}`);
         await agent.call("set_quantity", { order_id, sku, quantity });
