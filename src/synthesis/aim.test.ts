@@ -13,11 +13,11 @@ const survey = {
   workflows: new Map(TOOLS.map((tool) => [tool, { serves: true, confirms: true, tools: new Set([tool]) }])),
 };
 
-/** Every tool has been recovered with, except those named. */
+/** Every tool has been revised and recovered with, except that those named have not been recovered with. */
 function coverageLacking(...tools) {
   const coverage = new Coverage(1);
   const motifs = TOOLS.filter((tool) => !tools.includes(tool)).map((tool) => pairMotif(tool, "recover"));
-  coverage.add({ tools: [], motifs });
+  coverage.add({ tools: [], motifs: [...motifs, ...TOOLS.map((tool) => pairMotif(tool, "revise"))] });
   return coverage;
 }
 
@@ -58,6 +58,26 @@ test("it gives up on a plan that gave a motif once and never again", () => {
   });
   expect(uses(plans[0], "a")).toBe(true);
   expect(plans.slice(-DRAWS).filter((plan) => uses(plan, "a")).length / DRAWS).toBeLessThan(0.35);
+});
+
+test("it tries a tool that was never revised straight after a withdrawn wish", () => {
+  const revisesA = ({ wishes }) =>
+    wishes.some(({ workflow }, at) => workflow === "a" && wishes[at - 1]?.twists.includes("withdrawn"));
+  const tries = (revised) => {
+    const coverage = new Coverage(1);
+    const motifs = [
+      ...TOOLS.map((tool) => pairMotif(tool, "recover")),
+      ...revised.map((tool) => pairMotif(tool, "revise")),
+    ];
+    coverage.add({ tools: [], motifs });
+    const [aim, random] = [new Aim(survey, coverage, new Set()), new Random(0)];
+    return Array.from({ length: 5 * DRAWS }, () => {
+      const plan = aim.draw("train", random);
+      aim.learn(plan, []);
+      return plan;
+    }).filter(revisesA).length;
+  };
+  expect(tries(TOOLS.slice(1))).toBeGreaterThan(2 * tries(TOOLS));
 });
 
 test("it aims only at the paths that it was given", () => {

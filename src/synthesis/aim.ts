@@ -5,7 +5,7 @@ import type { Survey } from "../environments/domain/survey.js";
 import type { Split } from "../environments/environment.js";
 import type { Coverage } from "../structure/coverage.js";
 import { isPathMotif, pairMotif, toolOfMotif } from "../structure/motifs.js";
-import { SAY } from "../structure/situations.js";
+import { SAY, type Situation } from "../structure/situations.js";
 
 const CANDIDATES = 24;
 const DENSE_TWISTS = 0.4;
@@ -13,6 +13,8 @@ const DENSE_TWISTS = 0.4;
 const CURIOSITY = 0.04;
 /** Paths are many, and each is less telling than a tool in a situation. */
 const PATH_WORTH = 0.1;
+/** What it is worth to try, for the first time, a twist that is meant to force a pair that is lacking. */
+const HOPE = 0.3;
 /** Below this, no plan is better than ordinary traffic. */
 const LEAST_PROMISE = 0.12;
 /** After a search that found nothing, so many ordinary plans are drawn before the next. */
@@ -22,6 +24,18 @@ const REST = 10;
 interface Feature {
   name: string;
   tools: ReadonlySet<string>;
+  /** The pairs that it is meant to force. */
+  hopes?: string[];
+}
+
+type Wish = Plan["wishes"][number];
+const isCarriedOut = ({ twists }: Wish): boolean => !twists.includes("forbidden") && !twists.includes("withdrawn");
+
+/** What a wish is meant to force by its tie to the one before. Such ties are too rare to be found by chance. */
+function situationAfter(before: Wish, wish: Wish): Situation | undefined {
+  if (!isCarriedOut(wish)) return undefined;
+  if (before.twists.includes("withdrawn")) return "revise";
+  return wish.twists.includes("dependent") && isCarriedOut(before) ? "follow-up" : undefined;
 }
 
 export class Aim {
@@ -79,7 +93,7 @@ export class Aim {
 
   /** A tool of the plan that is still seldom recovered with, and has been made to fail least often. */
   #outageFor({ wishes }: Plan): string | undefined {
-    const served = wishes.filter(({ twists }) => !twists.includes("forbidden") && !twists.includes("withdrawn"));
+    const served = wishes.filter(isCarriedOut);
     const times = (tool: string): number => this.#tried.get(`outage ${tool}`)?.times ?? 0;
     return [...this.#toolsOf(served), ...this.survey.identifyTools]
       .filter((tool) => this.#need(pairMotif(tool, "recover")) > 0)
@@ -92,18 +106,21 @@ export class Aim {
 
   #promise(plan: Plan): number {
     const gains = new Map<string, number>();
+    const gain = (motif: string, chance: number): void => {
+      gains.set(motif, Math.max(gains.get(motif) ?? 0, chance * this.#need(motif)));
+    };
     let promise = 0;
-    for (const { name } of this.#features(plan)) {
+    for (const { name, hopes = [] } of this.#features(plan)) {
       const { times = 0, realised } = this.#tried.get(name) ?? {};
       if (name.startsWith("outage")) promise += 1 / (2 + times);
       promise += CURIOSITY / (1 + times) ** 2;
+      for (const motif of hopes) gain(motif, HOPE / (1 + times));
       for (const [motif, hits] of realised ?? []) {
-        const need = this.#need(motif);
-        if (need === 0) realised?.delete(motif);
-        else gains.set(motif, Math.max(gains.get(motif) ?? 0, need * (hits / (times + 1)) ** 1.5));
+        if (this.#need(motif) === 0) realised?.delete(motif);
+        else gain(motif, (hits / (times + 1)) ** 1.5);
       }
     }
-    for (const gain of gains.values()) promise += gain;
+    for (const each of gains.values()) promise += each;
     return promise;
   }
 
@@ -111,7 +128,8 @@ export class Aim {
     const features: Feature[] = [{ name: `identity ${identity}`, tools: new Set(this.survey.identifyTools) }];
     features.push({ name: JSON.stringify([wishes, identity, upfront]), tools: new Set(this.#toolsOf(wishes)) });
     if (outage) features.push({ name: `outage ${outage}`, tools: new Set([outage]) });
-    wishes.forEach(({ workflow, twists }, at) => {
+    wishes.forEach((wish, at) => {
+      const { workflow, twists } = wish;
       const before = wishes[at - 1];
       const place = !before
         ? `first ${identity}`
@@ -128,6 +146,10 @@ export class Aim {
       ];
       const tools = this.survey.workflows.get(workflow)?.tools ?? new Set();
       features.push(...names.map((name) => ({ name: `${workflow}: ${name}`, tools })));
+      const situation = before && situationAfter(before, wish);
+      if (!situation) return;
+      const hopes = [...tools].map((tool) => pairMotif(tool, situation));
+      features.push({ name: `${workflow}: ${situation} ${before.workflow}`, tools, hopes });
     });
     return features;
   }

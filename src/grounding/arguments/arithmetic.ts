@@ -63,6 +63,12 @@ const holdsMoney = memoizeText(
   (pointer) => hintsOf(pointer.replace(/\/\d+/g, "")).money && !/last|\bid$|_id$/i.test(pointer),
 );
 
+/** Whether prose gives the number at this place as money: "$4", or "a fee of 4". */
+function isSaidAsMoney(text: string, at: number): boolean {
+  const before = text.slice(Math.max(0, at - 20), at);
+  return /[$€£]$/.test(before) || hintsOf(/(\p{L}+) (?:of|is) $/u.exec(before)?.[1] ?? "").money;
+}
+
 /** Numbers of the same sort as the argument: for money, not a count of seats or the digits of a card. */
 function operandsIn(passage: Passage, { leaf }: Subject): Figure[] {
   const money = hintsOf(leaf.key).money;
@@ -73,7 +79,7 @@ function operandsIn(passage: Passage, { leaf }: Subject): Figure[] {
       passage.speaker === "result" ||
       passage.speaker === "error" ||
       value > SMALL ||
-      /[$€£]/.test(passage.text[span[0] - 1] ?? "")
+      isSaidAsMoney(passage.text, span[0])
     );
   });
 }

@@ -38,6 +38,7 @@ test.each([
   ["unit", "Send $19.99", { amount_cents: 1999 }],
   ["unit", "For two hours", { duration_minutes: 120 }],
   ["arithmetic", "Pay $120 and $35", { amount: 155 }],
+  ["arithmetic", "Refund the $24, less your fee of 4", { amount: 20 }],
 ])("%s: %j gives %j", (rule, said, args) => {
   expect(traced(said, args)).toMatchObject({ status: "derived", rule, source: { message: 1 } });
 });
