@@ -11,7 +11,7 @@ export type UserAct =
   /** What the user's own tool showed. */
   | { kind: "relay"; text: string }
   /** To `stray` is to ask for something that the business has nothing to do with. */
-  | { kind: "agree" | "withdraw" | "stray" | "thank" | "leave" };
+  | { kind: "greet" | "agree" | "withdraw" | "stray" | "thank" | "leave" };
 
 export type AgentAct =
   | { kind: "ask"; facts: string[] }

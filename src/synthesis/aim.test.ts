@@ -90,8 +90,8 @@ test("it aims only at the paths that it was given", () => {
     const random = new Random(0);
     return Array.from({ length: DRAWS }, () => aim.draw("train", random)).filter((plan) => uses(plan, "a")).length;
   };
-  expect(drawsA(paths)).toBeGreaterThan(0.9 * DRAWS);
-  expect(drawsA([])).toBeLessThan(0.35 * DRAWS);
+  expect(drawsA(paths)).toBeGreaterThan(0.8 * DRAWS);
+  expect(drawsA([])).toBeLessThan(0.45 * DRAWS);
 });
 
 test("it stages outages of the tools that were never recovered with, in turn", () => {

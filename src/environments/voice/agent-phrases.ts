@@ -48,7 +48,7 @@ export const AGENT_PHRASES: Record<string, readonly string[]> = {
     "That's outside (what I do|our service), so I (can't|cannot) help with it.",
   ],
   "agent.welcome": ["(You're welcome|You're very welcome|My pleasure|Not at all|Any time|Of course)(.|!)"],
-  "agent.puzzled": ["(Sorry, what|What) (can|may) I (help you with|do for you)?"],
+  "agent.puzzled": ["What (can|may) I (help you with|do for you)?"],
   "agent.more": [
     "Is there (anything|something) else( I can do| I can help with| you need| today| for now|)?",
     "(Can|May) I (help with|do) anything else( today|)?",

@@ -16,6 +16,10 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
     "Good evening.",
     "Hello there,",
   ],
+  "user.greet": [
+    "(Hi|Hello|Hello|Hey|Hi there|Good morning|Good afternoon)(.|!||)",
+    "(Hi|Hello|Hey), (I need some help.|can you help me?|I have a question.|is anyone there?|I could use a hand.)",
+  ],
   "user.request": [
     "I('d like| would like| want| need) to {wish}.",
     "(Can|Could|Would) you help me {wish}?",

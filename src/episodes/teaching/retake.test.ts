@@ -13,7 +13,7 @@ import { localRunner } from "../runner.js";
 const shop = await domain("shop");
 const callOf = (name, args) => ({ name, arguments: JSON.stringify(args) });
 const plainTask = (workflow, ...twists) =>
-  shop.composer.compose({ wishes: [{ workflow, twists }], identity: "given", upfront: false }, "train", new Random(1));
+  shop.composer.compose({ wishes: [{ workflow, twists }], identity: "given", upfront: false }, "test", new Random(1));
 
 /** A model that makes these decisions in order. */
 function studentOf(decisions) {

@@ -99,6 +99,10 @@ export class ScriptedUser {
   }
 
   #opening(): Promise<UserMessage> | UserMessage {
+    if (this.#speech.greetsFirst) {
+      this.#speech.add("user.greet", { kind: "greet" });
+      return this.#send();
+    }
     this.#maybe("user.hello", 0.6);
     return this.#strays && this.#random.chance(0.25) ? this.#stray() : this.#next();
   }

@@ -13,6 +13,8 @@ const FROM_LOGS = 0.5;
 /** The share of users in training tasks who say more than they need to, and how often they take a chance to. */
 const WORDY_USERS = 0.4;
 const WORDY_TURNS = 0.5;
+/** The share of users in training tasks who open with a greeting alone. */
+const GREETERS = 0.25;
 /** A statement about a record, which either side could make. */
 const IMPERSONAL = /^(?!.*\b(?:I|It|That|you|your|my|me|we|our|so)\b)(?=.*\d)[A-Z][a-z].*\.$/;
 
@@ -22,6 +24,7 @@ const RUNS_ON = /(?:,|^And|, and)$/;
 /** One user's messages. Each is gathered a sentence at a time, with its acts, and then finished. */
 export class Speech {
   readonly style: Style;
+  readonly greetsFirst: boolean;
   readonly #isWordy: boolean;
   #sentences: string[] = [];
   /** They stand in the sentences as numbered slots, so that no style can change one. */
@@ -36,8 +39,9 @@ export class Speech {
   ) {
     const traits = new Random(script.variant);
     this.style = drawStyle(traits);
-    this.#isWordy =
-      script.split === "train" && this.style !== "terse" && isEnglish(voice.data) && traits.chance(WORDY_USERS);
+    const hasHabits = script.split === "train" && isEnglish(voice.data);
+    this.#isWordy = hasHabits && this.style !== "terse" && traits.chance(WORDY_USERS);
+    this.greetsFirst = hasHabits && traits.chance(GREETERS);
   }
 
   /** Whether the user now says something that adds nothing. */

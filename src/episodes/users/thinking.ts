@@ -4,6 +4,7 @@ import type { Facts, UserAct } from "../../environments/acts.js";
 
 export const THOUGHTS = {
   answer: "I answer.",
+  greet: "I say hello first.",
   agree: "That is what I want, so I agree.",
   withdraw: "I change my mind.",
   stray: "I ask about something else.",
