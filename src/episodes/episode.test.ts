@@ -5,6 +5,7 @@ import { scriptOf } from "../environments/script.js";
 import { ModelError } from "../models/model.js";
 import { localRunner } from "./runner.js";
 import { PRESETS } from "./users/presets.js";
+import { isOffPlan } from "./users/thinking.js";
 
 const environment = await domain("helpdesk");
 const tasks = await environment.tasks({ split: "test", count: 30, seed: 0 });
@@ -81,6 +82,19 @@ describe("a model user", () => {
     expect(user.requests.map(({ maxTokens }) => maxTokens)).toEqual(room);
     expect(new Set(user.requests.map(({ sample }) => sample)).size).toBe(3);
     expect((await run(model("Bye."), model(reply, "Fine. ###STOP###"))).failure).toBeUndefined();
+  });
+
+  it("samples again a turn that strays from its own plan, and sends the third whatever it is", async () => {
+    const opening = async (...replies) => {
+      const { conversation, userReplies } = await run(model("Bye."), model(...replies, "Fine. ###STOP###"));
+      return [conversation.messages.find(({ role }) => role === "user").content, userReplies["off-plan"]];
+    };
+    const madeUp = "<think>I give Z99999.</think>It is Z99999.";
+    expect(await opening(madeUp, "<think>I give up.</think>Hello.")).toEqual(["Hello.", 1]);
+    expect(await opening(madeUp, madeUp, madeUp)).toEqual(["It is Z99999.", 3]);
+    const goal = "Give R123 and five, for tomorrow.";
+    expect(isOffPlan("I give R123, 5. I give 2030-01-02.", "R123, five, tomorrow", goal)).toBe(false);
+    expect(isOffPlan("I give R123, 5.", "Five, please.", goal)).toBe(true);
   });
 
   it("never lets a thought, a goal or its own calls reach the agent", async () => {

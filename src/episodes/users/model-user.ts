@@ -4,6 +4,7 @@ import { type ChatMessage, type Model, ModelError, type Reply, type Sampling } f
 import { forOneConversation } from "../../models/own-turns.js";
 import type { Preset } from "./presets.js";
 import { reversed } from "./prompt.js";
+import { isOffPlan } from "./thinking.js";
 import { FAULTS, type Fault, readTurn } from "./turn.js";
 import { UserError } from "./user-error.js";
 
@@ -29,6 +30,7 @@ export async function sampleTurn(messages: readonly ChatMessage[], options: Mode
   const { model, preset, system, tools, official, tokenIds, signal } = options;
   const { thinks, ...usual } = preset;
   const sampling: Sampling = official ? { temperature: official.userTemperature } : usual;
+  const known = messages.flatMap(({ role, content }) => (role === "assistant" ? [] : content)).join("\n");
   for (let attempt = 1; ; attempt++) {
     const sample = `${options.sample} user ${attempt}`;
     const reply = await model
@@ -38,9 +40,12 @@ export async function sampleTurn(messages: readonly ChatMessage[], options: Mode
           ? new UserError("the user ran out of context")
           : error;
       });
-    const { turn, fault } = readTurn(reply, thinks, system, official !== undefined);
+    const { turn, fault: inForm } = readTurn(reply, thinks, system, official !== undefined);
+    const fault = inForm ?? (!official && isOffPlan(turn.thought ?? "", turn.content, known) ? "off-plan" : undefined);
     options.onReply?.(reply, fault);
     if (!fault || (official && (fault === "role-flip" || fault === "recital"))) return turn;
+    // People slip too, so this alone does not spoil an episode.
+    if (attempt === ATTEMPTS && fault === "off-plan") return turn;
     if (attempt === ATTEMPTS) throw new UserError(`the user gave no fit turn in ${ATTEMPTS} tries: ${FAULTS[fault]}`);
     if (fault === "cut-off" && sampling.maxTokens) sampling.maxTokens *= 2;
   }

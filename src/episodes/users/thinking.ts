@@ -1,6 +1,8 @@
 // What a scripted user thinks, read off its acts. A simulator that is trained on it learns to plan before it speaks.
 
 import type { Facts, UserAct } from "../../environments/acts.js";
+import { isId } from "../../environments/domain/bind.js";
+import { tells } from "../../environments/tells.js";
 
 export const THOUGHTS = {
   answer: "I answer.",
@@ -30,4 +32,14 @@ function sentenceOf(act: UserAct): string {
 export function thoughtOf(acts: readonly UserAct[], later: readonly string[]): string {
   const now = acts.map(sentenceOf).filter(Boolean).join(" ") || THOUGHTS.answer;
   return later.length > 0 ? `${now} Later: ${later.map(inWords).join(", ")}.` : now;
+}
+
+/** Whether a simulator that thinks in this form left a value of its plan unsaid, or planned an id that is nowhere in `known`. */
+export function isOffPlan(thought: string, message: string, known: string): boolean {
+  const planned = [...thought.matchAll(/\bI give (.{1,200}?)\.(?= |$)/g)].flatMap(([, values = ""]) =>
+    values.split(", "),
+  );
+  return planned
+    .filter((value) => /[\d@]/.test(value))
+    .some((value) => (tells(known, value) ? !tells(message, value) : isId(value) || value.includes("@")));
 }
