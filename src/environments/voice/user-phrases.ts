@@ -41,7 +41,7 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
   "user.request.terse": [
     "(Need|Want) to {wish}.",
     "{wish}.",
-    "{wish} (pls|please|plz).",
+    "{wish} (pls|please|plz|thanks|ty|cheers).",
     "(Wanna|Gotta) {wish}.",
     "Can I {wish}?",
     "(Pls|Help me) {wish}.",
@@ -155,7 +155,7 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
     "Actually no, (leave it|never mind).",
     "No, (wait|hold on), don't.",
     "(Never mind|Forget it), don't do that.",
-    "Sorry, no.",
+    "(Sorry, no|Wait, forget that|Hold on, ignore that|Stop, undo that|Wait, skip that|Hang on, strike that).",
     "(No|Wait), scratch that.",
     "Hmm, no, I'd rather not.",
   ],

@@ -40,6 +40,8 @@ const MOST: Record<Source, number> = { correction: 0.3, pass: 0.03, log: 0.4, al
 /** The chance that a lapse is left in, so that the teacher shows how to mend it. */
 const MENDED = 1 / 3;
 const FIRST_ORDER = 16;
+/** The chance of each twist after the first round, which has taught the plain cases. */
+const LATER_TWISTS = 0.35;
 
 type Practised = Audited & { conversation: Conversation; episode: EpisodeRecord };
 
@@ -123,7 +125,7 @@ export class Curriculum {
     const plans = failed.flatMap(({ conversation }) => scriptOf(conversation.task)?.plan ?? []);
     if (plans.length > 0) await order("alike", { plans });
     await order("aimed");
-    await order("ordinary", { rate: USUAL_TWISTS });
+    await order("ordinary", { rate: round === 1 ? USUAL_TWISTS : LATER_TWISTS });
     return lessons;
   }
 

@@ -92,14 +92,16 @@ export function itemIn({ items }: Order, key: string): Item {
 
 export const isReturnable = ({ status, days_ago = 0 }: Order): boolean => status === "delivered" && days_ago <= 30;
 
+export const compared = (number: number, limit: number): string =>
+  `${number} is ${number < limit ? "less than" : number > limit ? "more than" : "equal to"} ${limit}`;
+
 /** What decides whether an order can be cancelled or changed. */
 export const changeFacts = (id: string, status: string): string =>
   `Order ${id} is ${status}, so it can ${status === "placed" ? "still" : "no longer"} be changed.`;
 
 /** What decides whether anything in an order can be sent back. */
 export function returnFacts(order: Order): string {
-  const { order_id, status, days_ago } = order;
+  const { order_id, status, days_ago = 0 } = order;
   if (status !== "delivered") return `Order ${order_id} is ${status}, and has not arrived yet.`;
-  const limit = `${isReturnable(order) ? "within" : "over"} the limit of 30`;
-  return `Order ${order_id} is delivered. That was ${days_ago} days ago, which is ${limit}.`;
+  return `Order ${order_id} is delivered. That was ${days_ago} days ago. The limit is 30, and ${compared(days_ago, 30)}.`;
 }

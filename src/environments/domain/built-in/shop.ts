@@ -5,6 +5,7 @@ import { found, only, streetAddress, times, transfer } from "./made-up.js";
 import { WISHES } from "./shop-phrases.js";
 import {
   changeFacts,
+  compared,
   FEE,
   type Item,
   isReturnable,
@@ -140,11 +141,12 @@ Say what you are about to change, and do it only after a yes. Never give a disco
     order: {
       label: "order number",
       cue: /order (?:id|no|ref)|(?:which|what) order/,
-      ...readOrAsked("The order number", "(Which|What) order is it?"),
+      readBack: "The order number is {value}.",
+      asks: ["The order number is (not given|missing), and the item is unclear. (Which|What) order is it?"],
       find: {
         by: "item",
         async steps(agent, item, { orders }) {
-          agent.explain(`The order number is (not given|missing), so I'll look for the ${item}.`);
+          agent.explain(`The order number is (not given|missing), and the item is the ${item}, so I'll look for that.`);
           const all = await agent.callEach(
             "get_order",
             orders.map((order_id) => ({ order_id })),
@@ -279,7 +281,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
         agent.explain(contents(order));
         const { sku, name } = itemIn(order, await agent.need("item"));
         const quantity = Number(await agent.need("quantity"));
-        agent.explain(`A quantity of ${quantity} is ${quantity > 5 ? "over" : "within"} the limit of 5.`);
+        agent.explain(`The limit is 5, and ${compared(quantity, 5)}.`);
         if (quantity > 5) agent.refuse("(set|allow) that quantity");
         await agent.confirm(`set the quantity of the ${name} (${sku}) in order ${order_id} to ${quantity}`);
         await agent.call("set_quantity", { order_id, sku, quantity });
