@@ -96,18 +96,21 @@ def switch_to_packed(model: Any) -> tuple[int, int, int] | None:
     plain = set(kinds) == {"full_attention"} if kinds else not getattr(config, "sliding_window", None)
     if not plain or getattr(config, "attn_logit_softcapping", None):
         return None
-    # On control tokens, which come first or last, rounding alone can change a trained model's logits by a quarter.
-    tokens = [config.vocab_size // 4 + offset for offset in range(6)]
-    native = model(input_ids=torch.tensor([tokens], device=model.device), use_cache=True)
+    # Rounding alone can change a trained model's logits by a quarter: often on control tokens, which come first or last,
+    # and now and then on any others. Attention of another kind differs on every sequence.
+    probes = [[config.vocab_size * part // 8 + offset for offset in range(6)] for part in range(2, 6)]
+    natives = [model(input_ids=torch.tensor([tokens], device=model.device), use_cache=True) for tokens in probes]
     before = model.config._attn_implementation
     try:
-        _, heads, _, channels = native[cache_name(model)].layers[0].keys.shape
-        memory = native.logits.new_zeros(config.num_hidden_layers, 2, heads, len(tokens), channels, dtype=model.dtype)
+        _, heads, length, channels = natives[0][cache_name(model)].layers[0].keys.shape
+        size = (config.num_hidden_layers, 2, heads, length, channels)
+        memory = torch.zeros(size, dtype=model.dtype, device=model.device)
         model.set_attn_implementation(NAME)
-        packed_logits(model, [Span(tokens[:-1], 0, memory)])
-        ours, theirs = packed_logits(model, [Span(tokens[-1:], len(tokens) - 1, memory)])[0], native.logits[0, -1]
-        if (ours - theirs).norm() <= theirs.norm() * (1e-3 if model.dtype == torch.float32 else 0.1):
-            return config.num_hidden_layers, heads, channels
+        for tokens, native in zip(probes, natives, strict=True):
+            packed_logits(model, [Span(tokens[:-1], 0, memory)])
+            ours, theirs = packed_logits(model, [Span(tokens[-1:], length - 1, memory)])[0], native.logits[0, -1]
+            if (ours - theirs).norm() <= theirs.norm() * (1e-3 if model.dtype == torch.float32 else 0.1):
+                return config.num_hidden_layers, heads, channels
     except (AttributeError, RuntimeError, TypeError, ValueError):
         pass
     model.set_attn_implementation(before)
