@@ -96,8 +96,8 @@ def switch_to_packed(model: Any) -> tuple[int, int, int] | None:
     plain = set(kinds) == {"full_attention"} if kinds else not getattr(config, "sliding_window", None)
     if not plain or getattr(config, "attn_logit_softcapping", None):
         return None
-    # Rounding alone can change a trained model's logits by a quarter: often on control tokens, which come first or last,
-    # and now and then on any others. Attention of another kind differs on every sequence.
+    # Rounding alone can change a trained model's logits by a quarter: often on control tokens, which come first or
+    # last, and now and then on any others. Attention of another kind differs on every sequence.
     probes = [[config.vocab_size * part // 8 + offset for offset in range(6)] for part in range(2, 6)]
     natives = [model(input_ids=torch.tensor([tokens], device=model.device), use_cache=True) for tokens in probes]
     before = model.config._attn_implementation

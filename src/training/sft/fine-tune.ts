@@ -1,5 +1,5 @@
 import { sum } from "../../conversation/index.js";
-import type { WeightedRow } from "../../rendering/rows.js";
+import { distinctTokens, type WeightedRow } from "../../rendering/rows.js";
 import { StepLog, type StepLogOptions } from "../resume.js";
 import type { StepMetrics, Trainer } from "../trainer.js";
 import { batchesOf } from "./batches.js";
@@ -36,11 +36,18 @@ export interface SftOptions<P> extends SftSchedule, StepLogOptions {
   onStep?: (step: SftStep) => void;
 }
 
-/** How much of the limit the steps have used, and whether one more, as large as the largest, would pass it. */
-function useOf(steps: readonly StepMetrics[], limit: Limit): { share: number; isSpent: boolean } {
+/** How much of the limit the steps have used, and whether one more, as large as the largest or as `next`, would pass it. */
+function useOf(
+  steps: readonly StepMetrics[],
+  limit: Limit,
+  next: readonly WeightedRow[],
+): { share: number; isSpent: boolean } {
+  // The first step is always taken.
+  const least = { tokens: steps.length > 0 ? distinctTokens(next) : 0, seconds: 0 };
   const uses = (["tokens", "seconds"] as const).map((unit) => {
-    const amounts = steps.map((step) => step[unit] / (limit[unit] ?? Number.POSITIVE_INFINITY));
-    return { used: sum(amounts), largest: amounts.reduce((most, each) => Math.max(most, each), 0) };
+    const shareOf = (step: typeof least): number => step[unit] / (limit[unit] ?? Number.POSITIVE_INFINITY);
+    const amounts = steps.map(shareOf);
+    return { used: sum(amounts), largest: amounts.reduce((most, each) => Math.max(most, each), shareOf(least)) };
   });
   return {
     share: Math.max(...uses.map(({ used }) => used)),
@@ -57,11 +64,11 @@ export async function fineTune<P>(trainer: Trainer, parents: readonly P[], optio
   const log = await StepLog.resume<SftStep>(trainer, batches.length, options);
   for (const [at, batch] of batches.entries()) {
     if (at < log.taken) continue;
-    const { share, isSpent } = useOf(options.limit ? log.history : [], options.limit ?? {});
+    const rows = batch.flatMap((parent) => options.rowsOf(parent));
+    const { share, isSpent } = useOf(options.limit ? log.history : [], options.limit ?? {}, rows);
     if (isSpent) break;
     const steps = share > 0 ? Math.min(batches.length, Math.max(at + 1, Math.round(at / share))) : batches.length;
     const learningRate = options.learningRate * cosineSchedule(at, steps, Math.min(options.warmup, steps - 1));
-    const rows = batch.flatMap((parent) => options.rowsOf(parent));
     const metrics = await trainer.step({ loss: "cross-entropy", rows, parents: batch.length }, learningRate);
     const step = { step: at + 1, steps, learningRate, ...metrics };
     await log.add(step);
