@@ -5,6 +5,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, MistralConfig, Qwen3Config
 
+from groundgym.server import packed
 from groundgym.server.engine import Job, serve
 from groundgym.server.prefix_cache import PrefixCache
 from groundgym.server.torch_engine import TorchEngine, sample
@@ -58,6 +59,17 @@ def test_batched_and_cached_sampling_is_the_models_own(tmp_path, monkeypatch, ca
     [next_turn] = run(engine, [Job([*jobs[0].prompt, *jobs[0].completion, 1, 2], 4)])
     assert_sampled_from(model, next_turn)
     assert next_turn.cached_tokens == (capacity or 744)
+
+
+@pytest.mark.parametrize(("upset", "shape"), [(1, (2, 2, 8)), (4, None)])
+def test_packed_attention_is_refused_only_if_every_probe_differs(tmp_path, monkeypatch, upset, shape):
+    model = saved(tmp_path, 0)
+    # A probe takes two passes.
+    errors, exact = iter([5.0] * 2 * upset), packed.packed_logits
+    monkeypatch.setattr(packed, "packed_logits", lambda *given: exact(*given) + next(errors, 0.0))
+    with torch.no_grad():
+        assert packed.switch_to_packed(model) == shape
+    assert (model.config._attn_implementation == packed.NAME) == (shape is not None)
 
 
 @pytest.mark.parametrize("temperature", [0, 0.3, 1])

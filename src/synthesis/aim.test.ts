@@ -88,10 +88,15 @@ test("it aims only at the paths that it was given", () => {
       for (let times = 0; times < 20; times++) aim.learn(planOf(tool), tool === "a" ? paths : []);
     }
     const random = new Random(0);
-    return Array.from({ length: DRAWS }, () => aim.draw("train", random)).filter((plan) => uses(plan, "a")).length;
+    const plans = Array.from({ length: 10 * DRAWS }, () => {
+      const plan = aim.draw("train", random);
+      aim.learn(plan, uses(plan, "a") ? paths : []);
+      return plan;
+    });
+    return plans.filter((plan) => uses(plan, "a")).length / plans.length;
   };
-  expect(drawsA(paths)).toBeGreaterThan(0.8 * DRAWS);
-  expect(drawsA([])).toBeLessThan(0.45 * DRAWS);
+  expect(drawsA(paths)).toBeGreaterThan(0.9);
+  expect(drawsA([])).toBeLessThan(0.35);
 });
 
 test("it stages outages of the tools that were never recovered with, in turn", () => {

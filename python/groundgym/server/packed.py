@@ -89,6 +89,24 @@ def cache_name(model: Any) -> str:
     return "cache" if "cache" in inspect.signature(model.forward).parameters else "past_key_values"
 
 
+def switch_if_agreeing(model: Any, tokens: list[int]) -> tuple[int, int, int] | None:
+    """Switches if both kinds of attention give the same logits after these tokens, and then returns the shape."""
+    native = model(input_ids=torch.tensor([tokens], device=model.device), use_cache=True)
+    layers, before = model.config.get_text_config().num_hidden_layers, model.config._attn_implementation
+    try:
+        _, heads, length, channels = native[cache_name(model)].layers[0].keys.shape
+        memory = torch.zeros((layers, 2, heads, length, channels), dtype=model.dtype, device=model.device)
+        model.set_attn_implementation(NAME)
+        packed_logits(model, [Span(tokens[:-1], 0, memory)])
+        ours, theirs = packed_logits(model, [Span(tokens[-1:], length - 1, memory)])[0], native.logits[0, -1]
+        if (ours - theirs).norm() <= theirs.norm() * (1e-3 if model.dtype == torch.float32 else 0.1):
+            return layers, heads, channels
+    except (AttributeError, RuntimeError, TypeError, ValueError):
+        pass
+    model.set_attn_implementation(before)
+    return None
+
+
 def switch_to_packed(model: Any) -> tuple[int, int, int] | None:
     """Returns the layers, key heads and channels, or None, with the model unchanged, if its attention is not plain."""
     config = model.config.get_text_config()
@@ -98,20 +116,7 @@ def switch_to_packed(model: Any) -> tuple[int, int, int] | None:
         return None
     # Rounding alone can change a trained model's logits by a quarter: often on control tokens, which come first or
     # last, and now and then on any others. Attention of another kind differs on every sequence.
-    probes = [[config.vocab_size * part // 8 + offset for offset in range(6)] for part in range(2, 6)]
-    natives = [model(input_ids=torch.tensor([tokens], device=model.device), use_cache=True) for tokens in probes]
-    before = model.config._attn_implementation
-    try:
-        _, heads, length, channels = natives[0][cache_name(model)].layers[0].keys.shape
-        size = (config.num_hidden_layers, 2, heads, length, channels)
-        memory = torch.zeros(size, dtype=model.dtype, device=model.device)
-        model.set_attn_implementation(NAME)
-        for tokens, native in zip(probes, natives, strict=True):
-            packed_logits(model, [Span(tokens[:-1], 0, memory)])
-            ours, theirs = packed_logits(model, [Span(tokens[-1:], length - 1, memory)])[0], native.logits[0, -1]
-            if (ours - theirs).norm() <= theirs.norm() * (1e-3 if model.dtype == torch.float32 else 0.1):
-                return config.num_hidden_layers, heads, channels
-    except (AttributeError, RuntimeError, TypeError, ValueError):
-        pass
-    model.set_attn_implementation(before)
+    for part in range(2, 6):
+        if shape := switch_if_agreeing(model, [config.vocab_size * part // 8 + offset for offset in range(6)]):
+            return shape
     return None

@@ -1,5 +1,5 @@
 // Binds a plan's wishes to cases that a customer really has.
-import type { Random } from "../../conversation/index.js";
+import { memoize, type Random } from "../../conversation/index.js";
 import type { Split } from "../environment.js";
 import type { Plan, Twist } from "./plan.js";
 import type { Facts, Rehearsal } from "./playbook.js";
@@ -70,7 +70,7 @@ export async function bind(
   random: Random,
 ): Promise<BoundWish[] | undefined> {
   const has = (twist: Twist): boolean => twists.includes(twist);
-  const serve = (facts: Facts): Promise<Rehearsed> => customer.serve(workflow, facts, world);
+  const serve = memoize((facts: Facts): Promise<Rehearsed> => customer.serve(workflow, facts, world));
   // Only an id is spoken of as "the same".
   const shared = (facts: Facts): string | undefined =>
     Object.keys(facts).find((fact) => facts[fact] === before?.served.needed[fact] && isId(facts[fact] ?? ""));

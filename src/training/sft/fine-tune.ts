@@ -65,7 +65,7 @@ export async function fineTune<P>(trainer: Trainer, parents: readonly P[], optio
   for (const [at, batch] of batches.entries()) {
     if (at < log.taken) continue;
     const rows = batch.flatMap((parent) => options.rowsOf(parent));
-    const { share, isSpent } = useOf(options.limit ? log.history : [], options.limit ?? {}, rows);
+    const { share, isSpent } = options.limit ? useOf(log.history, options.limit, rows) : { share: 0, isSpent: false };
     if (isSpent) break;
     const steps = share > 0 ? Math.min(batches.length, Math.max(at + 1, Math.round(at / share))) : batches.length;
     const learningRate = options.learningRate * cosineSchedule(at, steps, Math.min(options.warmup, steps - 1));

@@ -26,8 +26,8 @@ const about = (topic: string): string => `(This|So this|I see, this|Okay, this) 
 const rule = (topic: string, status: string): string => `For ${topic}, the order (must|has to) be ${status}.`;
 // A fact that is missing is told in the same first words as one that is read back. The student then finds that there is
 // nothing to copy at the very place where it would copy, and does not make a value up.
-const readOrAsked = (start: string, question: string): { readBack: string; asks: string[] } => ({
-  readBack: `${start} is {value}.`,
+const readOrAsked = (start: string, question: string, value = "{value}"): { readBack: string; asks: string[] } => ({
+  readBack: `${start} is ${value}.`,
   asks: [`${start} is (not clear to me yet|still missing|what I need next). ${question}`],
 });
 // It also reads a list out before it picks from it, each name before its id. Such a student copies forwards far better.
@@ -169,8 +169,7 @@ Say what you are about to change, and do it only after a yes. Never give a disco
         "I'm talking about the {value}.",
         "I mean the {value}.",
       ],
-      ...readOrAsked("The item you mean", "(Which|What) item is it?"),
-      readBack: "The item you mean is the {value}.",
+      ...readOrAsked("The item you mean", "(Which|What) item is it?", "the {value}"),
     },
     address: {
       label: "new address",
