@@ -56,10 +56,11 @@ export const nameOf = (label: string): string =>
   label.replace(/\W/gu, (sign) => (sign === " " ? "_" : `u${sign.codePointAt(0)}`)).replace(/^\d/, "_$&");
 
 /** None opens with the value, whose letter case would then be bent to fit. */
-const SAYS = ["The {label} is {value}.", "For the {label}, (use|put down) {value}."];
+const SAYS = ["The {label} is {value}.", "(Here's|Here is) the {label}: {value}."];
+const ASKS = ["(What's|What is) the {label}(, please|)?", "(Could|Can) you tell me the {label}?"];
 
 export function factOf(label: string, values: readonly unknown[]): Fact {
-  const fact = { label, says: SAYS, asks: ["(What|Which) {label} (should|shall) I use?"] };
+  const fact = { label, says: SAYS, asks: ASKS };
   if (share(values, (value) => isDate(value) && String(value).length === 10) === 1) return { ...fact, kind: "date" };
   const [afterMinutes, ...others] = new Set(
     values.map((value) => /^\d{4}-\d\d-\d\dT\d\d:\d\d(.*)/.exec(String(value))?.[1]),

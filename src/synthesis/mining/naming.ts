@@ -29,6 +29,9 @@ const PERSON = "(?:an?|the) (?:user|customer|client|patient|member|guest|passeng
 
 export const singular = (label: string): string => label.replace(/ies$/, "y").replace(/(?<![su])s$/, "");
 
+/** Whether a text can stand before a noun, as "debit" does in "the debit card". */
+export const isName = (text: string): boolean => !/[\d,;]/.test(text);
+
 /** A tool's name as a request: `send_email` gives "send an email". */
 export function plainAction(name: string): string {
   const [verb, noun, ...more] = labelOf(name).split(" ");
@@ -128,7 +131,11 @@ export function nameFacts(learned: Learned, account: Account): Record<string, Fa
     const kind =
       (/^(?:|item|result|data|record|entry|row)$/.test(list) && fed) || list || labelOf(keyOf(choice.handle));
     choice.fact = claim(named && (byId || !kind) ? own(named) : fresh + kind, []);
-    if (!choice.direct) Object.assign(facts[choice.fact] ?? {}, { asks: ["Which {label} (is it|do you mean)?"] });
+    if (choice.direct) continue;
+    const fact = facts[choice.fact] as Fact;
+    fact.asks = ["Which {label} (is it|do you mean)?"];
+    const handles = examples.map(({ records }) => handleOf(choice, records.get(choice)) ?? "");
+    if (!fresh && handles.every(isName)) fact.says = ["(It's|I mean|This is about) the {value} {label}."];
   }
 
   const held = new Set(

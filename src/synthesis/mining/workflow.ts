@@ -6,9 +6,9 @@ import { answerFrom } from "./answers.js";
 import type { Clue } from "./clue.js";
 import type { Condition } from "./conditions.js";
 import type { Learned } from "./learn.js";
-import { argumentLabel, plainAction } from "./naming.js";
+import { argumentLabel, isName, plainAction } from "./naming.js";
 import { handleOf, type Node, type Player, placeOf, type Read, type Slot, Stuck, Walk } from "./program.js";
-import { distinct, idOf, isDate, isId, isList, keyOf, labelOf, listed, namesRecord, type Path } from "./values.js";
+import { distinct, idOf, isId, isList, keyOf, labelOf, listed, namesRecord, type Path } from "./values.js";
 
 export interface Program extends Learned {
   /** What follows "I want to". */
@@ -67,18 +67,21 @@ function spokenValue({ values, records }: Walk, slot: Slot, { facts }: Program, 
   const fact = facts[term.fact];
   if (fact?.kind === "term") return value.replaceAll("_", " ");
   if (fact?.afterMinutes !== undefined) return value.slice(0, 16).replace("T", " at ");
-  return slot.type === "string" && value && !isId(value) && !isDate(value) ? `"${value}"` : value;
+  return value;
 }
 
-const LIST = new Intl.ListFormat("en-GB");
+interface Detail {
+  label: string;
+  value: string;
+}
 
 /** Every argument that the user has a say in, so that they agree to all that is done. */
-function detailsOf(program: Program, walks: readonly Walk[], tell: Steps["tell"]): string {
+function detailsOf(program: Program, walks: readonly Walk[], tell: Steps["tell"]): Detail[] {
   const { args, slots, facts } = program;
   const searched = slots.filter(
     ({ term }) => term.kind === "fact" && term.fact in facts && !args.some((slot) => slot.term === term),
   );
-  const details = [...args, ...searched].flatMap((slot) => {
+  return [...args, ...searched].flatMap((slot) => {
     const { term, path } = slot;
     const node = term.kind === "place" ? term.place.node : undefined;
     const fact =
@@ -88,16 +91,24 @@ function detailsOf(program: Program, walks: readonly Walk[], tell: Steps["tell"]
           ? node.fact
           : "";
     const values = new Set(walks.map((walk) => spokenValue(walk, slot, program, tell)));
-    return values.has("") ? [] : `${[...values].join(" and ")} as the ${facts[fact]?.label ?? argumentLabel(path)}`;
+    return values.has("") ? [] : { label: facts[fact]?.label ?? argumentLabel(path), value: [...values].join(" and ") };
   });
-  return details.length > 0 ? `, with ${LIST.format(details)}` : "";
+}
+
+/** "Freeze a card" becomes "freeze the debit card", and the details that name no such object follow in brackets. */
+function withDetails(action: string, details: readonly Detail[]): { named: string; inFull: string } {
+  const object = details.find(({ label, value }) => isName(value) && action.endsWith(` a ${label}`));
+  const named = object ? `${action.slice(0, action.lastIndexOf(" a "))} the ${object.value} ${object.label}` : action;
+  const others = details.filter((detail) => detail !== object).map(({ label, value }) => `${label}: ${value}`);
+  return { named, inFull: others.length > 0 ? `${named} (${others.join("; ")})` : named };
 }
 
 export function workflowOf(program: Program): Workflow {
   const { action, tool, facts, nodes } = program;
   // The agent proposes the action by the tool's own verb, which is what the user's yes is checked against.
-  const named = labelOf(tool).split(" ")[0] === action.split(" ")[0];
-  const yours = named ? action.replace(/\bmy\b/g, "your").replace(/\bme\b/g, "you") : plainAction(tool);
+  const hasToolsVerb = labelOf(tool).split(" ")[0] === action.split(" ")[0];
+  const yours = hasToolsVerb ? action.replace(/\bmy\b/g, "your").replace(/\bme\b/g, "you") : plainAction(tool);
+  const theirs = yours.replace(/\byour\b/g, "their");
   const key = nodes.find((node) => node.kind === "choice" && node.direct);
   const keyed = key?.kind === "choice" ? [`${action}(,| with| for) ${facts[key.fact]?.label} {${key.fact}}`] : [];
   return {
@@ -121,8 +132,7 @@ export function workflowOf(program: Program): Workflow {
           return parts[walks.length] ?? parts[0] ?? "";
         },
         write: agent.write,
-        summary: (walk) =>
-          `The customer asked to ${yours.replace(/\byour\b/g, "their")}${detailsOf(program, [walk], String)}.`,
+        summary: (walk) => `The customer asked to ${withDetails(theirs, detailsOf(program, [walk], String)).inFull}.`,
         see(node, record) {
           for (const fact of program.conditions.flatMap(({ decides }) => decides?.(node, record) ?? []))
             agent.explain(fact);
@@ -143,10 +153,10 @@ export function workflowOf(program: Program): Workflow {
       }
       if (program.answer)
         return answerFrom(listed(await player.call(tool, args as object)), program.answer, agent.tell);
-      const details = detailsOf(program, walks, agent.tell);
-      await agent.confirm(yours + details);
+      const { named, inFull } = withDetails(yours, detailsOf(program, walks, agent.tell));
+      await agent.confirm(inFull);
       await agent.call(tool, args as object);
-      return `(That is done|It has gone through|All done)${details}.`;
+      return `Your request to ${named}${subject} (is done|has gone through).`;
     },
   };
 }

@@ -375,7 +375,7 @@ Transfer anyone with symptoms to a nurse. Never give out test results.`,
         "talk to someone about {symptom}",
       ],
       says: ["I'm worried about {symptom}.", "I don't feel well at all."],
-      cases: () => ["chest pain", "a high fever", "dizzy spells", "a bad rash"].map((symptom) => ({ symptom })),
+      cases: () => ["a sore throat", "a mild fever", "an aching knee", "an itchy rash"].map((symptom) => ({ symptom })),
       async serve(agent) {
         await agent.call("transfer_to_nurse", { summary: `The patient reports ${await agent.need("symptom")}.` });
         return "(A nurse should look at that|That is one for a nurse). I have transferred you.";
