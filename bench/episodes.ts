@@ -6,7 +6,9 @@ import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
+import { groupBy, sum } from "../src/conversation/index.js";
 import { World } from "../src/environments/domain/world.js";
+import { sentencesOf } from "../src/environments/wording.js";
 import { readRun } from "../src/runs/read.js";
 import { modelServer } from "../test/model-server.js";
 import { groundgym, startRedis } from "../test/redis.js";
@@ -33,6 +35,15 @@ async function timed(line: string): Promise<{ out: string; seconds: number; cpu:
   };
 }
 
+/** The share of the agent's sentences that its 20 commonest make up. */
+function commonestShare(run: string): number {
+  const sentences = [...readRun(run)]
+    .flatMap(({ messages }) => messages)
+    .flatMap(({ role, content }) => (role === "assistant" && content ? sentencesOf(content) : []));
+  const counts = [...groupBy(sentences, String).values()].map(({ length }) => length);
+  return sum(counts.sort((a, b) => b - a).slice(0, 20)) / sentences.length;
+}
+
 const PARTS: Record<string, () => Promise<void>> = {
   async synth() {
     for (const env of ["shop", "clinic", "helpdesk"]) {
@@ -53,6 +64,8 @@ const PARTS: Record<string, () => Promise<void>> = {
       console.log(
         `  ${(1000 / small.seconds).toFixed(0)} a second for 1000, ${(4000 / large.seconds).toFixed(0)} for 4000, start-up and exports included`,
       );
+      const unaimed = await timed(`synth --env ${env} -n 500 --draw unaimed`);
+      console.log(`  the 20 commonest sentences are ${(100 * commonestShare(unaimed.out)).toFixed(0)}% of the agent's`);
     }
   },
   async state() {

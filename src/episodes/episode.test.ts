@@ -95,6 +95,8 @@ describe("a model user", () => {
     const goal = "Give R123 and five, for tomorrow.";
     expect(isOffPlan("I give R123, 5. I give 2030-01-02.", "R123, five, tomorrow", goal)).toBe(false);
     expect(isOffPlan("I give R123, 5.", "Five, please.", goal)).toBe(true);
+    expect(isOffPlan("I give my order R123 now.", "It is R123.", goal)).toBe(false);
+    expect(isOffPlan("Should I give R123? Not yet.", "Hello.", goal)).toBe(false);
   });
 
   it("never lets a thought, a goal or its own calls reach the agent", async () => {

@@ -91,6 +91,7 @@ function infer(name: string, description: string): Access | "unknown" {
   const stated = verb ?? byDescription(description);
   if (stated) return stated;
   if (FACTS.has(parts.at(-1) ?? "")) return "read";
+  if (parts[0] === "request" && parts.length > 1) return "write";
   return parts.some((part) => EITHER.has(part)) && !/^(?:recent|latest|last|top|my|all|current)\b/.test(phrase)
     ? "write"
     : "unknown";

@@ -36,8 +36,8 @@ export interface Fact<Agent = Steps, Account = unknown> {
   label: string;
   /** Other words by which an agent may ask for it. */
   cue?: RegExp;
-  /** The user says a `date` (ISO in the facts) or a `count` in words, and a `term` without its underscores. */
-  kind?: "date" | "count" | "term";
+  /** The user says a `date` (ISO in the facts) or a `count` in words, a `term` without its underscores, and a `switch` as on or off. */
+  kind?: "date" | "count" | "term" | "switch";
   /** For a date with a time: what the facts have after the minutes, such as ":00+01:00". */
   afterMinutes?: string;
   /** Sentences that give it, with `{value}`, where "The LABEL is …" would read badly. */

@@ -10,10 +10,13 @@ const DAY = 86_400_000;
 export const addDays = (date: string, days: number): string =>
   new Date(Date.parse(date) + days * DAY).toISOString().slice(0, 10);
 
+export const onOrOff = (value: string): string => (value === "true" ? "on" : "off");
+
 export function spoken(fact: Fact, value: string, today: string | undefined, random: Random): string {
   const { kind } = fact;
   if (kind === "count") return random.chance(0.7) ? (NUMBERS[Number(value)] ?? value) : value;
   if (kind === "term") return value.replaceAll("_", " ");
+  if (kind === "switch") return onOrOff(value);
   if (kind !== "date") return value;
   const [date = "", time] = value.split("T");
   if (time) return `${spoken(fact, date, today, random)} at ${time.slice(0, 5)}`;

@@ -125,7 +125,7 @@ export class ScriptedUser {
       speech.want(wish);
       this.#open.add(wish);
     }
-    if (speech.runsOn()) speech.catchSlips();
+    if (speech.feelsWordy()) speech.catchSlips();
     speech.nudge();
     if (isFirst) {
       speech.introduce();
@@ -204,14 +204,15 @@ export class ScriptedUser {
     if (isFirst && this.#behaviour === "noncooperation") this.#manner("noncooperation");
     else this.#speech.give(facts, true);
     if (isFirst) this.#manner("omit-then-blame");
-    for (const wish of this.#open.inHand()) if (this.#speech.runsOn()) this.#speech.recap(wish);
+    for (const wish of this.#open.inHand()) if (this.#speech.feelsWordy()) this.#speech.recap(wish);
     this.#speech.nudge();
     return this.#send();
   }
 
   #agree(wish: ScriptWish, asked: readonly ScriptFact[] = []): UserMessage {
     const speech = this.#speech;
-    const recaps = (): boolean => this.#open.size === 1 && speech.runsOn() && speech.recap(wish);
+    const recaps = (): boolean => this.#open.size === 1 && speech.feelsWordy() && speech.recap(wish);
+    // A wordy user repeats the wish before the yes or after it, but not both.
     const hasRecapped = recaps();
     speech.add("user.yes", { kind: "agree" });
     if (!hasRecapped) recaps();
@@ -251,7 +252,7 @@ export class ScriptedUser {
     const [forgotten] = this.#open.forgotten();
     if (forgotten && times <= this.#open.size) return this.#remind(forgotten);
     const [done] = this.#open.size === 1 ? this.#open.inHand() : [];
-    if (done?.outcome !== "change" || this.#hasChecked || !this.#speech.runsOn()) return this.#next();
+    if (done?.outcome !== "change" || this.#hasChecked || !this.#speech.feelsWordy()) return this.#next();
     this.#hasChecked = true;
     const again = { kind: "want", workflow: done.workflow, facts: {}, again: true } as const;
     return this.#speech.recap(done, "user.check", again) ? this.#send() : this.#next();
@@ -284,7 +285,7 @@ export class ScriptedUser {
     this.#topics.set(topic, times);
     if (times > PATIENCE * this.#open.size) return this.#next();
     const isNews = heard.kind === "proposal" || heard.kind === "refusal" || heard.kind === "closing";
-    if (isNews && this.#speech.runsOn()) this.#speech.echo(message);
+    if (isNews && this.#speech.feelsWordy()) this.#speech.echo(message);
 
     switch (heard.kind) {
       case "act":

@@ -44,8 +44,8 @@ export class Speech {
     this.greetsFirst = hasHabits && traits.chance(GREETERS);
   }
 
-  /** Whether the user now says something that adds nothing. */
-  runsOn(): boolean {
+  /** Draws whether the user now says something that adds nothing. */
+  feelsWordy(): boolean {
     return this.#isWordy && this.random.chance(WORDY_TURNS);
   }
 
@@ -63,7 +63,7 @@ export class Speech {
 
   /** May end on a call for help, unless the message has one. */
   nudge(): void {
-    if (this.runsOn() && !this.#sentences.some((sentence) => sentence.includes("?"))) this.add("user.nudge");
+    if (this.feelsWordy() && !this.#sentences.some((sentence) => sentence.includes("?"))) this.add("user.nudge");
   }
 
   /** Says back something that the agent has just stated. */

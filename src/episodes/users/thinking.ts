@@ -36,10 +36,9 @@ export function thoughtOf(acts: readonly UserAct[], later: readonly string[]): s
 
 /** Whether a simulator that thinks in this form left a value of its plan unsaid, or planned an id that is nowhere in `known`. */
 export function isOffPlan(thought: string, message: string, known: string): boolean {
-  const planned = [...thought.matchAll(/\bI give (.{1,200}?)\.(?= |$)/g)].flatMap(([, values = ""]) =>
-    values.split(", "),
-  );
-  return planned
+  const plans = [...thought.matchAll(/(?<=^|\. )I give (.{1,200}?)\.(?= |$)/g)];
+  return plans
+    .flatMap(([, values = ""]) => values.split(/,? /))
     .filter((value) => /[\d@]/.test(value))
     .some((value) => (tells(known, value) ? !tells(message, value) : isId(value) || value.includes("@")));
 }

@@ -73,6 +73,17 @@ class Meanings {
     );
     return Object.fromEntries(facts);
   }
+
+  /** Whether a sentence may settle a fact of a write that is not among its `slots`, as "off" settles `enabled`. */
+  mayImply(sentence: string, slots: readonly string[], write: CallVerdict, { messages }: Conversation): boolean {
+    return write.arguments.some(({ pointer, source }) => {
+      const fact = this.facts.get(write.tool + pointer);
+      if (!fact || slots.includes(fact)) return false;
+      if (!source) return true;
+      const { role, content } = messages[source.message] ?? {};
+      return role === "user" && sentence.includes(content?.slice(...(source.span ?? [])) ?? "");
+    });
+  }
 }
 
 /** The words of the values in a conversation's calls and results, such as the name of a product. */
@@ -109,6 +120,7 @@ function* phrasesOf({ conversation, verdict }: Audited, meanings: Meanings): Gen
       stated.add(workflow);
       const phrase = withSlots(sentence, meanings.factsIn(sentence, calls.slice(0, write + 1)));
       if (!phrase || refuses(sentence) || LEANS_ON_CONTEXT.test(sentence)) continue;
+      if (meanings.mayImply(sentence, slotsOf(phrase), calls[write] as CallVerdict, conversation)) continue;
       if (phrase.length <= LONGEST.wish && isGeneral(phrase)) yield [`wish.${workflow}.says`, phrase];
     }
 

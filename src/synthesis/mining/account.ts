@@ -1,6 +1,7 @@
 // How conversations open: the read that finds the customer from what they say, and the reads that follow from it.
 import { groupBy } from "../../conversation/index.js";
 import type { Fact } from "../../environments/domain/playbook.js";
+import { factOf } from "./facts.js";
 import { bestPlace, NEARLY_ALL } from "./places.js";
 import type { Read, Slot } from "./program.js";
 import type { LoggedCall, LoggedEpisode } from "./traces.js";
@@ -9,7 +10,6 @@ import {
   distinct,
   grouped,
   idOf,
-  isDate,
   isList,
   isScalar,
   keyOf,
@@ -54,23 +54,6 @@ export function argumentAt(call: LoggedCall | undefined, path: Path): Scalar | u
 
 export const nameOf = (label: string): string =>
   label.replace(/\W/gu, (sign) => (sign === " " ? "_" : `u${sign.codePointAt(0)}`)).replace(/^\d/, "_$&");
-
-/** None opens with the value, whose letter case would then be bent to fit. */
-const SAYS = ["The {label} is {value}.", "(Here's|Here is) the {label}: {value}."];
-const ASKS = ["(What's|What is) the {label}(, please|)?", "(Could|Can) you tell me the {label}?"];
-
-export function factOf(label: string, values: readonly unknown[]): Fact {
-  const fact = { label, says: SAYS, asks: ASKS };
-  if (share(values, (value) => isDate(value) && String(value).length === 10) === 1) return { ...fact, kind: "date" };
-  const [afterMinutes, ...others] = new Set(
-    values.map((value) => /^\d{4}-\d\d-\d\dT\d\d:\d\d(.*)/.exec(String(value))?.[1]),
-  );
-  if (afterMinutes !== undefined && others.length === 0) return { ...fact, kind: "date", afterMinutes };
-  const isTerm = (value: unknown): boolean => /^[a-z]+(?:_[a-z]+)*$/.test(String(value));
-  if (values.every(isTerm) && values.some((value) => String(value).includes("_"))) return { ...fact, kind: "term" };
-  const counts = share(values, (value) => Number.isInteger(value) && Number(value) <= 20) === 1;
-  return counts ? { ...fact, kind: "count" } : fact;
-}
 
 function entryOf(calls: readonly LoggedCall[], facts: Account["facts"]): Read {
   const args = argumentShapes(calls).map((path): Slot => {

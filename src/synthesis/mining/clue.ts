@@ -3,7 +3,6 @@ import type { Fact } from "../../environments/domain/playbook.js";
 import { nameOf } from "./account.js";
 import { populationOf } from "./conditions.js";
 import type { Learned } from "./learn.js";
-import { singular } from "./naming.js";
 import { type Choice, handleOf, type Node, placeOf, type Read, typed, Walk } from "./program.js";
 import type { LoggedEpisode } from "./traces.js";
 import {
@@ -19,6 +18,7 @@ import {
   listed,
   type Path,
   shapeOf,
+  singular,
   withLeaf,
 } from "./values.js";
 

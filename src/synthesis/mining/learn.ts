@@ -16,7 +16,7 @@ import {
   type Slot,
   type Term,
 } from "./program.js";
-import { wordingsOf } from "./prose.js";
+import { citesRecords, wordingsOf } from "./prose.js";
 import { argsText, type LoggedCall, type LoggedEpisode } from "./traces.js";
 import {
   at,
@@ -285,15 +285,13 @@ class Learner {
     return this.account.reads.includes(read) && !this.account.opening.includes(read);
   }
 
-  /** Whether an argument is mostly a sentence, under a name for prose or in other words than the user's. */
+  /** Whether an argument is mostly a sentence that users did not dictate, or one about their own records. */
   #isProse(slot: Slot): boolean {
-    const isWritten = ({ values, write }: Example): boolean => {
-      const value = String(values.get(slot));
-      return (
-        isSentence(value) &&
-        !hintsOf(keyOf(slot.path)).personal &&
-        (hintsOf(keyOf(slot.path)).text || !write.heard(value))
-      );
+    const { personal, text } = hintsOf(keyOf(slot.path));
+    const isWritten = (example: Example): boolean => {
+      const value = String(example.values.get(slot));
+      if (!isSentence(value) || personal) return false;
+      return !example.write.heard(value) || (text && citesRecords(value, example, this.nodes));
     };
     return slot.type === "string" && share(this.#given(slot), isWritten) > 0.5;
   }

@@ -4,7 +4,7 @@
 //   2. account.ts     finds how conversations open, and customers.ts whom they can be about
 //   3. programs.ts    makes a program (program.ts) for each tool that serves a request, from
 //        learn.ts       where each argument comes from, with places.ts for results and prose.ts for free text
-//        naming.ts      what the user calls the request and its facts, and clue.ts how they describe a record
+//        naming.ts      what the user calls things, facts.ts how they give them, and clue.ts how they describe a record
 //        conditions.ts  what held in every example
 //        answers.ts     for a read, what the user is told
 //   4. workflow.ts    serves a program to a user, and draws its cases, in the sandbox (sandbox.ts)
@@ -15,20 +15,21 @@ import { type ComposedEnvironment, DRAWN_TASKS } from "../../environments/domain
 import { callOf, type Fact, type Playbook, type Rehearsal, type Steps } from "../../environments/domain/playbook.js";
 import { startingMinedTasks } from "../../environments/domain/scripted-session.js";
 import { type Survey, survey } from "../../environments/domain/survey.js";
-import type { Call, CallResult, Environment } from "../../environments/environment.js";
+import type { Call, CallResult, Environment, Session } from "../../environments/environment.js";
 
-import { accessOf } from "../../grounding/access.js";
+import { accessOf, statedAccess } from "../../grounding/access.js";
 import type { Feedback } from "../../runs/run.js";
-import { factOf, learnAccount } from "./account.js";
+import { learnAccount } from "./account.js";
 import { findCustomers, withTestCustomers } from "./customers.js";
 import { addedFields } from "./drift.js";
+import { factOf } from "./facts.js";
 import { Unminable } from "./learn.js";
 
 import { dependsOn, Stuck, Walk } from "./program.js";
 import { type Described, described, type Observations, programFor, servesRequest } from "./programs.js";
 import { Sandbox } from "./sandbox.js";
 import { SharedSessions } from "./shared-sessions.js";
-import { type Logged, tracesOf } from "./traces.js";
+import { argsText, type Logged, type LoggedEpisode, tracesOf } from "./traces.js";
 import { casesOf, type Program, workflowOf } from "./workflow.js";
 
 export interface MiningSummary {
@@ -155,6 +156,18 @@ async function composerFor(
   );
 }
 
+/** A tool whose name says nothing is taken for a read. Mining cannot go on if one of its logged calls proves that wrong. */
+async function refuseHiddenWrites(plain: Session, traces: readonly LoggedEpisode[]): Promise<void> {
+  for (const tool of plain.tools.filter((each) => statedAccess(each.name, each) === "unknown")) {
+    const logged = traces.flat().find((call) => call.tool === tool.name);
+    if (!logged || !plain.changes) continue;
+    await plain.call({ name: tool.name, arguments: argsText(logged) }, "agent");
+    const [change] = await plain.changes();
+    if (change)
+      throw new UsageError(`${tool.name} is taken for a read, but changed ${change.pointer}. Declare its access`);
+  }
+}
+
 /** The environment with tasks composed from what the logs do. Closing the result leaves `environment` open. */
 export async function mine(
   environment: Environment,
@@ -171,6 +184,7 @@ export async function mine(
   try {
     const { traces, prompt } = tracesOf(logs, accesses);
     if (traces.length === 0) throw new NothingMined(`no certified conversation in the logs calls a tool of ${name}`);
+    await refuseHiddenWrites(plain, traces);
     const policy = plain.policy || prompt;
     const account = learnAccount(traces);
     const found = await findCustomers(environment, account, traces, readerAfter(sandbox, []));

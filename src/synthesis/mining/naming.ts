@@ -3,7 +3,8 @@ import { isObject, type Tool } from "../../conversation/index.js";
 import { isUuid } from "../../environments/domain/own-words.js";
 import type { Fact } from "../../environments/domain/playbook.js";
 import { accessOf } from "../../grounding/access.js";
-import { type Account, factOf, nameOf } from "./account.js";
+import { type Account, nameOf } from "./account.js";
+import { factOf } from "./facts.js";
 import type { Learned } from "./learn.js";
 import { type Choice, handleOf, placeOf, type Slot } from "./program.js";
 import {
@@ -19,18 +20,18 @@ import {
   listAt,
   type Path,
   share,
+  singular,
   typeOf,
 } from "./values.js";
 
 const LONGEST_ACTION = 80;
 /** Where users mention nothing of an entry, a name or a time is still likelier from them than an id. */
 const PLAIN_BONUS = 0.25;
+const BARE_STATE = /^(?:is )?(?:enabled?|active|on|value|state)$/;
 const PERSON = "(?:an?|the) (?:user|customer|client|patient|member|guest|passenger)";
 
-export const singular = (label: string): string => label.replace(/ies$/, "y").replace(/(?<![su])s$/, "");
-
-/** Whether a text can stand before a noun, as "debit" does in "the debit card". */
-export const isName = (text: string): boolean => !/[\d,;]/.test(text);
+/** Whether a text names a sort of thing, and so can stand before a noun, as "debit" does in "the debit card". */
+export const isSort = (text: string): boolean => /^[a-z]+(?: [a-z]+)?$/.test(text);
 
 /** A tool's name as a request: `send_email` gives "send an email". */
 export function plainAction(name: string): string {
@@ -57,9 +58,12 @@ export function actionOf({ name, description = "" }: Tool): string {
     .replace(new RegExp(`\\b${PERSON}$`, "i"), "me");
 }
 
+/** A tool's name without its verb. */
+const subjectOf = (tool: string): string => labelOf(tool).split(" ").slice(1).join(" ");
+
 /** What follows "I want to" for a read: `get_order` and "status" give "know the status of my order". */
 export function questionOf({ name }: Tool, fields: readonly string[]): string {
-  const subject = labelOf(name).split(" ").slice(1).join(" ");
+  const subject = subjectOf(name);
   return `know the ${fields.join(" and ")}${subject && ` of my ${subject}`}`;
 }
 
@@ -67,6 +71,13 @@ export function questionOf({ name }: Tool, fields: readonly string[]): string {
 export function argumentLabel(path: Path): string {
   if (path.some(isList)) return singular(labelOf(keyOf(path)));
   return labelOf(path.slice(-2).join(" ")).replace(/. value$/, (end) => end.slice(0, 1));
+}
+
+/** An argument's label, unless that names nothing: `starts_at` is the time, and `enabled` is what its tool is about. */
+function factLabel({ path, type }: Slot, values: readonly unknown[], tool: string): string {
+  const label = argumentLabel(path);
+  if (/ (?:at|on)$/.test(label) && values.every(isDate)) return "time";
+  return (type === "boolean" && BARE_STATE.test(label) && subjectOf(tool)) || label;
 }
 
 /** The field, or group of fields, that users mention and that tells the entry from the others. */
@@ -135,7 +146,8 @@ export function nameFacts(learned: Learned, account: Account): Record<string, Fa
     const fact = facts[choice.fact] as Fact;
     fact.asks = ["Which {label} (is it|do you mean)?"];
     const handles = examples.map(({ records }) => handleOf(choice, records.get(choice)) ?? "");
-    if (!fresh && handles.every(isName)) fact.says = ["(It's|I mean|This is about) the {value} {label}."];
+    if (!fresh)
+      fact.says = [`(It's|I mean|This is about) ${handles.every(isSort) ? "the {value} {label}" : "{value}"}.`];
   }
 
   const held = new Set(
@@ -149,8 +161,8 @@ export function nameFacts(learned: Learned, account: Account): Record<string, Fa
     const values = examples.flatMap((example) => example.values.get(slot) ?? []);
     const looksUp = nodes.some((node) => node.kind === "read" && node.args.some(({ term }) => term === slot.term));
     const replaces = !looksUp && slot.path.length === 1 && held.has(keyOf(slot.path)) && !own(slot).startsWith("new ");
-    const label = / (?:at|on)$/.test(own(slot)) && values.every(isDate) ? "time" : own(slot);
-    slot.term.fact = claim((replaces ? "new " : "") + label, values);
+    const isSwitch = slot.type === "boolean";
+    slot.term.fact = claim((replaces && !isSwitch ? "new " : "") + factLabel(slot, values, learned.tool), values);
   }
   return facts;
 }

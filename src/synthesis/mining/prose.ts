@@ -28,6 +28,10 @@ function lifted(text: string, { records }: Binding, nodes: readonly Node[]): Wor
   return text.split(pattern).map((part, at) => (at % 2 === 1 ? (places.get(part) as Place) : part));
 }
 
+/** Whether a text holds a value of the records, and so could not be said of any others. */
+export const citesRecords = (text: string, example: Binding, nodes: readonly Node[]): boolean =>
+  lifted(text, example, nodes).length > 1;
+
 /** The wordings of an argument, the commonest first. `facts` are the arguments that the user gives. */
 export function wordingsOf(
   slot: Slot,

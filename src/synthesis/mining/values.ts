@@ -71,6 +71,7 @@ export const idOf = (path: Path): string => JSON.stringify(path);
 export const keyOf = (path: Path): string => String(path.findLast((step) => !isList(step) && step !== KEY) ?? "");
 export const labelOf = (name: string): string =>
   /^[ -~]*$/.test(name) ? nameWords(name).join(" ") : wordsOf(name).join(" ");
+export const singular = (label: string): string => label.replace(/ies$/, "y").replace(/(?<![su])s$/, "");
 export const namesRecord = (key: string): boolean => /(?:^| )(?:ids?|ref|reference)$/.test(labelOf(key));
 
 export const share = <T>(items: readonly T[], test: (item: T, index: number) => unknown): number =>

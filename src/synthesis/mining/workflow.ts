@@ -1,12 +1,13 @@
 // A learned program as a workflow: served to a user, and drawn anew for any customer.
 import { isObject, type Random, stringifyExact } from "../../conversation/index.js";
-import { isUuid } from "../../environments/domain/own-words.js";
+import { isSentence, isUuid } from "../../environments/domain/own-words.js";
 import type { Fact, Facts, Steps, Workflow } from "../../environments/domain/playbook.js";
+import { onOrOff } from "../../environments/domain/spoken.js";
 import { answerFrom } from "./answers.js";
 import type { Clue } from "./clue.js";
 import type { Condition } from "./conditions.js";
 import type { Learned } from "./learn.js";
-import { argumentLabel, isName, plainAction } from "./naming.js";
+import { argumentLabel, isSort, plainAction } from "./naming.js";
 import { handleOf, type Node, type Player, placeOf, type Read, type Slot, Stuck, Walk } from "./program.js";
 import { distinct, idOf, isId, isList, keyOf, labelOf, listed, namesRecord, type Path } from "./values.js";
 
@@ -61,18 +62,23 @@ function spokenValue({ values, records }: Walk, slot: Slot, { facts }: Program, 
   if (term.kind === "computed") return tell(value);
   if (term.kind === "constant" || term.kind === "key" || term.kind === "text") return "";
   const node = placeOf(term)?.node;
+  // An id that was looked up, and not chosen, is the system's business.
+  if (node?.kind === "read" && namesRecord(keyOf(slot.path))) return "";
   const handle = node?.kind === "choice" && namesChoice(slot, value) ? handleOf(node, records.get(node)) : undefined;
   if (isUuid(value)) return handle ?? "";
   if (term.kind === "place") return handle && handle !== value ? `${handle} (${value})` : value;
   const fact = facts[term.fact];
   if (fact?.kind === "term") return value.replaceAll("_", " ");
+  if (fact?.kind === "switch") return onOrOff(value);
   if (fact?.afterMinutes !== undefined) return value.slice(0, 16).replace("T", " at ");
-  return value;
+  return isSentence(value) ? `"${value}"` : value;
 }
 
 interface Detail {
   label: string;
   value: string;
+  /** It is a record that the user chose. */
+  isChosen: boolean;
 }
 
 /** Every argument that the user has a say in, so that they agree to all that is done. */
@@ -91,16 +97,21 @@ function detailsOf(program: Program, walks: readonly Walk[], tell: Steps["tell"]
           ? node.fact
           : "";
     const values = new Set(walks.map((walk) => spokenValue(walk, slot, program, tell)));
-    return values.has("") ? [] : { label: facts[fact]?.label ?? argumentLabel(path), value: [...values].join(" and ") };
+    const label = facts[fact]?.label ?? argumentLabel(path);
+    return values.has("") ? [] : { label, value: [...values].join(" and "), isChosen: node !== undefined };
   });
 }
 
-/** "Freeze a card" becomes "freeze the debit card", and the details that name no such object follow in brackets. */
-function withDetails(action: string, details: readonly Detail[]): { named: string; inFull: string } {
-  const object = details.find(({ label, value }) => isName(value) && action.endsWith(` a ${label}`));
+const inBrackets = (details: readonly Detail[]): string =>
+  details.length > 0 ? ` (${details.map(({ label, value }) => `${label}: ${value}`).join("; ")})` : "";
+
+/** "Freeze a card" becomes "freeze the debit card", and the other details follow in brackets. */
+function withDetails(action: string, details: readonly Detail[]): string {
+  const object = details.find(
+    ({ label, value, isChosen }) => isChosen && isSort(value) && action.endsWith(` a ${label}`),
+  );
   const named = object ? `${action.slice(0, action.lastIndexOf(" a "))} the ${object.value} ${object.label}` : action;
-  const others = details.filter((detail) => detail !== object).map(({ label, value }) => `${label}: ${value}`);
-  return { named, inFull: others.length > 0 ? `${named} (${others.join("; ")})` : named };
+  return named + inBrackets(details.filter((detail) => detail !== object));
 }
 
 export function workflowOf(program: Program): Workflow {
@@ -132,7 +143,7 @@ export function workflowOf(program: Program): Workflow {
           return parts[walks.length] ?? parts[0] ?? "";
         },
         write: agent.write,
-        summary: (walk) => `The customer asked to ${withDetails(theirs, detailsOf(program, [walk], String)).inFull}.`,
+        summary: (walk) => `The customer asked to ${withDetails(theirs, detailsOf(program, [walk], String))}.`,
         see(node, record) {
           for (const fact of program.conditions.flatMap(({ decides }) => decides?.(node, record) ?? []))
             agent.explain(fact);
@@ -153,10 +164,10 @@ export function workflowOf(program: Program): Workflow {
       }
       if (program.answer)
         return answerFrom(listed(await player.call(tool, args as object)), program.answer, agent.tell);
-      const { named, inFull } = withDetails(yours, detailsOf(program, walks, agent.tell));
-      await agent.confirm(inFull);
+      const details = detailsOf(program, walks, agent.tell);
+      await agent.confirm(withDetails(yours, details));
       await agent.call(tool, args as object);
-      return `Your request to ${named}${subject} (is done|has gone through).`;
+      return `(That has gone through|I have put that through)${inBrackets(details)}.`;
     },
   };
 }
