@@ -25,8 +25,12 @@ export class GivenTools {
   readonly #bare: readonly Tool[];
   readonly #tallies = new Map<string, SchemaMatches>();
   readonly #met = new Set<string>();
+  readonly #backend: List;
+  /** The agents that were last seen to call the backend's tools alone. */
+  readonly #usingBackend = new Set<string>();
 
-  constructor(files: readonly ToolFile[]) {
+  /** `backend` are the tools of an environment, for logs that get no schemas otherwise. */
+  constructor(files: readonly ToolFile[], backend: readonly Tool[] = []) {
     for (const tool of files.flatMap((file) => file.tools))
       this.#rules.set(tool.name, { ...this.#rules.get(tool.name), ...rulesOf(tool) });
     for (const [name, rules] of files.flatMap((file) => [...file.overlay])) {
@@ -34,18 +38,18 @@ export class GivenTools {
       this.#rules.set(name, { ...this.#rules.get(name), ...rules });
     }
     this.#bare = [...this.#overlay].map(([name, rules]) => ({ name, ...rules, inferred: true }));
-    this.#lists = files
-      .filter(({ tools }) => tools.length > 0)
-      .map(({ path, tools }) => ({
-        path,
-        tools: tools.map((tool) => ({ ...tool, ...this.#overlay.get(tool.name) })),
-        names: new Set(tools.map(({ name }) => name)),
-      }));
+    const listOf = ({ path, tools }: Omit<List, "names">): List => ({
+      path,
+      tools: tools.map((tool) => ({ ...tool, ...this.#overlay.get(tool.name) })),
+      names: new Set(tools.map(({ name }) => name)),
+    });
+    this.#lists = files.filter(({ tools }) => tools.length > 0).map(listOf);
+    this.#backend = listOf({ path: "--env", tools: backend });
   }
 
   /** Sets the conversation's tools. Its own schemas win, and only take rules by name. */
   apply(conversation: Conversation, warn: (message: string) => void): void {
-    if (this.#rules.size === 0) return;
+    if (this.#rules.size === 0 && this.#backend.names.size === 0) return;
     const called = agentCalls(conversation).map((call) => call.function.name);
     for (const name of called) if (this.#overlay.has(name)) this.#met.add(name);
     const list = hasSchemas(conversation) ? undefined : this.#choose(conversation, called, warn);
@@ -68,9 +72,16 @@ export class GivenTools {
     return [...corrected, ...added.filter(({ name }) => !tools.some((tool) => tool.name === name))];
   });
 
+  /** A conversation with no call goes by its agent's last one. */
+  #backendFor(agent: string, called: readonly string[]): List | undefined {
+    if (called.some((name) => !this.#backend.names.has(name))) this.#usingBackend.delete(agent);
+    else if (called.length > 0) this.#usingBackend.add(agent);
+    return this.#usingBackend.has(agent) ? this.#backend : undefined;
+  }
+
   #choose(conversation: Conversation, called: string[], warn: (message: string) => void): List | undefined {
-    if (this.#lists.length === 0) return undefined;
     const key = agentKey(conversation);
+    if (this.#lists.length === 0) return this.#backendFor(key, called);
     const tally = this.#tallies.get(key) ?? { calls: 0, held: [] };
     this.#tallies.set(key, tally);
     tally.calls += called.length;

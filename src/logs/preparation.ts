@@ -1,4 +1,4 @@
-import type { Conversation, Unreadable } from "../conversation/index.js";
+import type { Conversation, Tool, Unreadable } from "../conversation/index.js";
 import type { Feedback } from "../runs/run.js";
 import { agentCalls, hasSchemas } from "./agent.js";
 import { FileWarnings } from "./file-warnings.js";
@@ -33,9 +33,14 @@ export class Preparation {
   }
 
   /** `ignoresTools` says that the caller has no use for tools, so that their absence is no cause for a warning. */
-  static async open(settings: LogSettings & { ignoresTools?: boolean }, run: Feedback): Promise<Preparation> {
+  static async open(
+    settings: LogSettings & { ignoresTools?: boolean },
+    run: Feedback,
+    backendTools?: readonly Tool[],
+  ): Promise<Preparation> {
     const { tools = [], redact, redactField = [] } = settings;
-    const given = new GivenTools(await Promise.all(tools.map((input) => readToolFile(demandFile(input, "--tools")))));
+    const files = await Promise.all(tools.map((input) => readToolFile(demandFile(input, "--tools"))));
+    const given = new GivenTools(files, backendTools);
     const rewards = new Map<string, number>();
     for (const input of settings.rewards ?? []) {
       const outcomes = await readRewards(demandFile(input, "--rewards"));

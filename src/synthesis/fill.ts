@@ -1,4 +1,12 @@
-import { type Audited, type Conversation, hash32, type Task, UsageError, type Verdict } from "../conversation/index.js";
+import {
+  type Audited,
+  type Conversation,
+  hash32,
+  type Task,
+  type Tool,
+  UsageError,
+  type Verdict,
+} from "../conversation/index.js";
 import { isComposed } from "../environments/domain/environment.js";
 import type { Environment, Split } from "../environments/environment.js";
 import { openEnvironment } from "../environments/open.js";
@@ -80,6 +88,15 @@ export class Synthesis {
     const { agent, user, queue, judge, concurrency } = this.settings;
     const waits = isModel(agent) || hasModel(user) || queue || (this.mines && judge);
     return { env: this.environment, concurrency: waits ? concurrency : undefined };
+  }
+
+  /** The tools that the logs will be mined for, if they will be. */
+  async backendTools(): Promise<readonly Tool[]> {
+    if (!this.mines || this.environment.live) return [];
+    const session = await this.environment.start(undefined);
+    const { tools } = session;
+    await session.close();
+    return tools;
   }
 
   /** The account of a round in which nothing has been played. */

@@ -113,12 +113,12 @@ async function openRun(
 async function addLogs(
   store: Store,
   settings: BuildSettings,
+  preparation: Preparation,
   judge: (conversation: Conversation) => Verdict,
   grounding: GroundingOptions,
   run: Run,
 ): Promise<Intake> {
   const grows = store.isFinished(LOGGED);
-  const preparation = await Preparation.open(settings, run);
   const logs = settings.input.filter((input) => !isRunInput(input));
   const files = await NewFiles.find(logs, store.notes.get(TAKEN_FILES) ?? [], preparation.rewards.size > 0, run);
   const intake = new Intake(store, judge, preparation);
@@ -167,7 +167,8 @@ export async function build(inputs: GivenInputs, options: BuildOptions): Promise
       const verdict = ground(conversation, grounding);
       return excluded?.screen(conversation, verdict) ?? verdict;
     };
-    const { known, growth } = await addLogs(store, settings, verdictOf, grounding, run);
+    const preparation = await Preparation.open(settings, run, await synthesis?.backendTools());
+    const { known, growth } = await addLogs(store, settings, preparation, verdictOf, grounding, run);
     const reviews = store.reviews.all();
     const readPool = (): Pool => new Pool(store, reviews, depth);
     if (judge) {
