@@ -9,6 +9,7 @@ import { audit } from "../src/dataset/audit/audit.js";
 import { benchmarkSetup } from "../src/environments/benchmark/setup.js";
 import { isComposed } from "../src/environments/domain/environment.js";
 import { Customer } from "../src/environments/domain/rehearse.js";
+import type { Call } from "../src/environments/environment.js";
 import { type Script, scriptOf } from "../src/environments/script.js";
 import { certify } from "../src/episodes/certify.js";
 import { localRunner } from "../src/episodes/runner.js";
@@ -33,11 +34,19 @@ console.log(JSON.stringify(mined.mined, null, 1));
 const tasks = await mined.tasks({ split: "train", count: Number(values.tasks ?? 1000), seed: 0 });
 const scripts = tasks.map((task) => scriptOf(task) as Script);
 
+/** An expected write with plain text wherever any text with some facts will do. */
+function executable({ name, arguments: args }: Call): Call {
+  return {
+    name,
+    arguments: JSON.stringify(JSON.parse(args, (_, value) => value?.["<text with>"]?.join(" ") ?? value)),
+  };
+}
+
 let failed = 0;
 for (const { expected } of scripts) {
   const session = await environment.start(undefined);
   let error = false;
-  for (const write of expected.writes) error ||= (await session.call(write, "agent")).error;
+  for (const write of expected.writes) error ||= (await session.call(executable(write), "agent")).error;
   failed += Number(error);
   await session.close();
 }

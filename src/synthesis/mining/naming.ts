@@ -63,8 +63,10 @@ const subjectOf = (tool: string): string => labelOf(tool).split(" ").slice(1).jo
 
 /** What follows "I want to" for a read: `get_order` and "status" give "know the status of my order". */
 export function questionOf({ name }: Tool, fields: readonly string[]): string {
-  const subject = subjectOf(name);
-  return `know the ${fields.join(" and ")}${subject && ` of my ${subject}`}`;
+  const subject = subjectOf(name)
+    .replace(/ (?:details|info|information)$/, "")
+    .replace(/^(?:user|customer)$/, "account");
+  return `know the ${new Intl.ListFormat("en-GB").format(fields)}${subject && ` of my ${subject}`}`;
 }
 
 /** "payee name" for `payee.name`, and "passenger" for `passengers[]`. */
