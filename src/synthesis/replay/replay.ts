@@ -19,7 +19,7 @@ export async function* replay(inputs: GivenInputs, options: ReplayOptions): Asyn
   const settings = checkSettings(REPLAY, { ...options, input: inputs });
   yield* new Run(settings).stream(async function* (run) {
     const replayer = new Replayer(await openEnvironment(settings.env, settings, run));
-    for await (const conversation of readConversations(settings.input, settings, run)) {
+    for await (const conversation of readConversations(settings.input, { ...settings, ignoresTools: true }, run)) {
       const { id, origin } = conversation;
       yield { id, origin, ...(await replayer.replay(conversation)) };
     }
