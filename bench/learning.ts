@@ -10,7 +10,7 @@ const TRAINING =
 const [EQUAL_TOKENS, ALL_TOKENS] = [500_000, 1_200_000];
 const TEST = "-n 200 --concurrency 32";
 /** Conversations enough for the tokens. Training stops at the budget. */
-const ARMS = { plain: 1500, aimed: 450 };
+const ARMS = { plain: 1500, aimed: 560 };
 
 function improve(rounds: number, tokens: number): void {
   groundgym(
