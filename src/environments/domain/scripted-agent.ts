@@ -305,6 +305,7 @@ export class ScriptedAgent {
       request.withdrawn = has(sequel, "withdraw");
       if (request.withdrawn) throw new Ended(this.#requests.areWaiting ? "" : this.#phrase("agent.dropped"));
       if (has(sequel, "give") || has(sequel, "want")) throw AGAIN;
+      if (has(sequel, "hesitate")) this.#unsaid.push(this.#phrase("agent.assure"));
     }
     request.agreed = false;
   }

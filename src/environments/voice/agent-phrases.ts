@@ -28,6 +28,9 @@ export const AGENT_PHRASES: Record<string, readonly string[]> = {
     "I can {action}. (Shall|Should) I (go ahead|proceed|do that|do so|continue)( now|)?",
     "(Do you want|Would you like) me to {action}?",
   ],
+  "agent.assure": [
+    "(I have checked the details|The details are in order), and (I only need your yes|all I need is your yes).",
+  ],
   "agent.dropped": ["(No problem|Understood|Alright|Of course), I('ll leave| have left) (that|it) as it is."],
   "agent.refuse": ["(I'm sorry, but|Unfortunately,|I'm afraid|Sorry, but) I (can't|cannot) {what}."],
   "agent.firm": [

@@ -272,6 +272,22 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
   "user.check": [
     "(Just to make sure|Before I go|To double-check), I (asked|wanted) to {wish}. (Has that gone through|Is that done|Can you confirm that it is done|What is the status of that)?",
   ],
+  "user.hesitate": [
+    "I (asked|wanted|need) to {wish}. (Could|Can) you (first |)(verify|double-check|confirm) that you have the (details|particulars) right?",
+    "So you('re| are) (saying|telling me) that I can {wish}? (Is there any reason why it would not work|Is that correct|What exactly would happen)?",
+    "(Before I agree|Just so I understand|I'm not sure that I follow), (is that all it takes|is this the way) to {wish}?",
+  ],
+  "user.order": [
+    "Please (proceed|go ahead) and {wish}(. Let me know when it is complete||).",
+    "(Let's|Please) proceed with (that|the request|it). I (want|need|would like) to {wish}.",
+    "(Got it|I see|Understood|That makes sense). Please (proceed|go ahead)(, so that I can| and help me) {wish}.",
+  ],
+  "user.sideQuestion": [
+    "(Could|Can|Will) you (also |please |)send me (a confirmation email|a receipt|a summary of the details|something in writing)( for my records| to my address| so that I can review it|)?",
+    "(Could|Can) you (also |please |)(give me|provide|share) (a tracking number|a reference number|a link where I can follow it|a phone number that I can call)?",
+    "(Could|Can) you (also |please |)(tell me|confirm|verify) (the exact date and time when it will be processed|which address you have for me|who is handling it)?",
+    "(How long do such things usually take|Will I get a notification|Is there an app where I can see all this|Are there any further steps on my side)?",
+  ],
   "user.impatience": ["(Hurry up|Make it quick|Come on, I haven't got all day)."],
   "user.belittling": ["(Even you should manage that|Try to keep up|Do your job)."],
   "user.noncooperation": ["(Why do you need that|Does it matter|Can't you look that up)?"],

@@ -1,5 +1,5 @@
 import { Random, refuses, type ToolCall, type UserMessage, type UserView } from "../../conversation/index.js";
-import { Acts, type AgentAct } from "../../environments/acts.js";
+import { Acts, type AgentAct, type UserAct } from "../../environments/acts.js";
 import type { Session } from "../../environments/environment.js";
 import type { Script, ScriptFact, ScriptWish } from "../../environments/script.js";
 import type { Voice } from "../../environments/voice/voice.js";
@@ -48,6 +48,8 @@ export class ScriptedUser {
   #wasAsked = false;
   #hasThanked = false;
   #hasChecked = false;
+  #hasHesitated = false;
+  #hasAskedAside = false;
   /** How often each topic has come up since a wish was last stated. */
   readonly #topics = new Map<string, number>();
 
@@ -113,6 +115,12 @@ export class ScriptedUser {
     return this.#send();
   }
 
+  #askAside(): UserMessage {
+    this.#hasAskedAside = true;
+    this.#speech.add("user.sideQuestion", { kind: "stray" });
+    return this.#send();
+  }
+
   /** States the next wish, or all of them. */
   #stateWishes(hasLead: boolean): UserMessage {
     const speech = this.#speech;
@@ -142,6 +150,7 @@ export class ScriptedUser {
     this.#topics.clear();
     this.#pushes = 0;
     if (this.#strays && isUnderWay && !hasLead) return this.#stray();
+    if (isUnderWay && !hasLead && !this.#hasAskedAside && this.#speech.feelsWordy()) return this.#askAside();
     if (this.#later.length > 0) return this.#stateWishes(hasLead);
     if (hasLead) return this.#send();
     if (this.#speech.style === "formal" && !this.#hasThanked && this.#random.chance(0.5)) {
@@ -211,11 +220,18 @@ export class ScriptedUser {
 
   #agree(wish: ScriptWish, asked: readonly ScriptFact[] = []): UserMessage {
     const speech = this.#speech;
-    const recaps = (): boolean => this.#open.size === 1 && speech.feelsWordy() && speech.recap(wish);
-    // A wordy user repeats the wish before the yes or after it, but not both.
-    const hasRecapped = recaps();
-    speech.add("user.yes", { kind: "agree" });
-    if (!hasRecapped) recaps();
+    const recaps = (key?: string, ...acts: UserAct[]): boolean =>
+      this.#open.size === 1 && speech.feelsWordy() && speech.recap(wish, key, ...acts);
+    if (!this.#hasHesitated && asked.length === 0 && recaps("user.hesitate", { kind: "hesitate" })) {
+      this.#hasHesitated = true;
+      return this.#send();
+    }
+    // A wordy user repeats the wish once: in place of the yes, before it, or after it.
+    if (!recaps("user.order", { kind: "agree" })) {
+      const hasRecapped = recaps();
+      speech.add("user.yes", { kind: "agree" });
+      if (!hasRecapped) recaps();
+    }
     speech.give(asked);
     return this.#send();
   }

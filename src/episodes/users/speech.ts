@@ -11,7 +11,7 @@ const IN_STYLE = 0.8;
 const INDIRECT = 0.25;
 const FROM_LOGS = 0.5;
 /** The share of users in training tasks who say more than they need to, and how often they take a chance to. */
-const WORDY_USERS = 0.4;
+const WORDY_USERS = 0.5;
 const WORDY_TURNS = 0.5;
 /** The share of users in training tasks who open with a greeting alone. */
 const GREETERS = 0.25;
@@ -172,7 +172,9 @@ export class Speech {
     const wording =
       logged ??
       ((key ? this.#wording(key) : this.#wording(`fact.${fact.name}.says`)) || this.#wording("user.statement"));
-    this.#add(wording, { value: this.belief(fact), wrong: fact.mistake?.value ?? "" }, fact);
+    // A wordy user may go on, and then a bare value must show where it ends.
+    const stop = this.#isWordy && wording.endsWith("}") ? "." : "";
+    this.#add(wording + stop, { value: this.belief(fact), wrong: fact.mistake?.value ?? "" }, fact);
   }
 
   #add(wording: string, values: Facts = {}, about?: ScriptFact): void {

@@ -8,6 +8,7 @@ export const THOUGHTS = {
   answer: "I answer.",
   greet: "I say hello first.",
   agree: "That is what I want, so I agree.",
+  hesitate: "I make sure first.",
   withdraw: "I change my mind.",
   stray: "I ask about something else.",
   thank: "I thank them.",
