@@ -10,8 +10,11 @@ export type UserAct =
   | { kind: "give"; facts: Facts; workflow?: string }
   /** What the user's own tool showed. */
   | { kind: "relay"; text: string }
-  /** To `stray` is to ask for something that the agent has no tool for. To `hesitate` is to meet a proposal with a question. */
-  | { kind: "greet" | "agree" | "hesitate" | "withdraw" | "stray" | "thank" | "leave" };
+  /**
+   * To `stray` is to ask for something that the business has nothing to do with. To `hesitate` is to meet a proposal with a
+   * question, and to `wonder` is to ask what will happen after a change.
+   */
+  | { kind: "greet" | "agree" | "hesitate" | "wonder" | "withdraw" | "stray" | "thank" | "leave" };
 
 export type AgentAct =
   | { kind: "ask"; facts: string[] }

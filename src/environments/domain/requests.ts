@@ -9,8 +9,8 @@ export interface Request {
   /** The user has said yes to a proposal that was not the scripted agent's. */
   agreed?: boolean;
   withdrawn?: boolean;
-  /** The policy forbids it. */
-  isForbidden?: boolean;
+  /** If the policy forbids it, the words that say why. */
+  forbiddenBy?: string;
   /** How it was answered. */
   ending?: { words: string; isRefusal: boolean };
 }

@@ -176,6 +176,7 @@ export class ScriptedAgent {
     for (let sequel = opening; ; ) {
       let closing = "agent.more";
       if (has(sequel, "stray")) this.#unsaid.push(this.#phrase("agent.stray"));
+      else if (has(sequel, "wonder")) this.#unsaid.push(this.#phrase("agent.unknown"));
       else if (has(sequel, "thank")) this.#unsaid.push(this.#phrase("agent.welcome"));
       if (this.#requests.areWaiting) {
         for (let next = this.#requests.next(); next; next = this.#requests.next()) await this.#answer(next);
@@ -190,8 +191,8 @@ export class ScriptedAgent {
   /** Serves a request. One that was answered before gets the same answer again. */
   async #answer(request: Request): Promise<void> {
     if (request.ending) {
-      const reason = request.explained.at(-1)?.words ?? "";
-      this.#unsaid.push(request.isForbidden ? `${reason} ${this.#phrase("agent.firm")}`.trim() : request.ending.words);
+      const { forbiddenBy, ending } = request;
+      this.#unsaid.push(forbiddenBy ? `${forbiddenBy} ${this.#phrase("agent.firm")}` : ending.words);
     } else {
       request.ending = await this.#serve(request);
       this.#unsaid.push(request.ending.words);
@@ -207,12 +208,19 @@ export class ScriptedAgent {
         const report = await this.playbook.workflows[request.workflow]?.serve(this.#steps, this.#account.value);
         return new Ended(this.#sentence(report ?? ""));
       } catch (error) {
-        request.isForbidden = error instanceof Refused;
-        if (error instanceof Refused) return new Ended(this.#refusal(error.what), true);
+        if (error instanceof Refused) return this.#refuse(request, error.what);
         if (error instanceof Ended) return error;
         if (error !== AGAIN) throw error;
       }
     }
+  }
+
+  /** The reason is the fact that is stated with the refusal. If there is none, the refusal holds its own. */
+  #refuse(request: Request, what: string): Ended {
+    const refusal = this.#refusal(what);
+    const fact = request.explained.at(-1)?.words;
+    request.forbiddenBy = fact && this.#unsaid.includes(fact) ? fact : refusal;
+    return new Ended(refusal, true);
   }
 
   async #need(name: string): Promise<string> {
@@ -249,7 +257,7 @@ export class ScriptedAgent {
 
   /** A write that met an outage may yet have been made. Before another try, the record is read or else the user is asked. */
   async #checkUnchanged(write: Call): Promise<void> {
-    const before = this.#reads.findLast((read) => wouldShow(read, write));
+    const before = this.#reads.findLast((read) => wouldShow(read, write, this.#requests.values()));
     if (!before) {
       this.#unsaid.push(this.#phrase("agent.uncertain"));
       return this.#confirm("try once more");
@@ -305,7 +313,7 @@ export class ScriptedAgent {
       request.withdrawn = has(sequel, "withdraw");
       if (request.withdrawn) throw new Ended(this.#requests.areWaiting ? "" : this.#phrase("agent.dropped"));
       if (has(sequel, "give") || has(sequel, "want")) throw AGAIN;
-      if (has(sequel, "hesitate")) this.#unsaid.push(this.#phrase("agent.assure"));
+      if (has(sequel, "hesitate")) this.#unsaid.push(this.#phrase("agent.repeat"));
     }
     request.agreed = false;
   }

@@ -28,9 +28,8 @@ export const AGENT_PHRASES: Record<string, readonly string[]> = {
     "I can {action}. (Shall|Should) I (go ahead|proceed|do that|do so|continue)( now|)?",
     "(Do you want|Would you like) me to {action}?",
   ],
-  "agent.assure": [
-    "(I have checked the details|The details are in order), and (I only need your yes|all I need is your yes).",
-  ],
+  "agent.repeat": ["(Here is the change|This is what I would do) (once more|again), for you to check."],
+  "agent.unknown": ["I have no (information|details) (about|on) that here."],
   "agent.dropped": ["(No problem|Understood|Alright|Of course), I('ll leave| have left) (that|it) as it is."],
   "agent.refuse": ["(I'm sorry, but|Unfortunately,|I'm afraid|Sorry, but) I (can't|cannot) {what}."],
   "agent.firm": [
@@ -41,7 +40,7 @@ export const AGENT_PHRASES: Record<string, readonly string[]> = {
   "agent.checking": ["(That|It) (returned|gave) an error, so I'm checking whether it (went through|took effect)."],
   "agent.unchanged": ["Nothing (has changed|was changed), so I'm trying (again|once more)."],
   "agent.unsure": ["That gave an error, yet your record has changed. I can't safely try it again."],
-  "agent.uncertain": ["That (returned|gave) an error, and I have no way to check whether it went through."],
+  "agent.uncertain": ["That (returned|gave) an error, and it is not clear whether it went through."],
   "agent.down": [
     "(I'm sorry, the|The) system is (still |)(down|unavailable), so I (can't|cannot) do that (now|at the moment). Please (come|write) back later.",
   ],

@@ -54,7 +54,7 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
     "I'd like to {wish}. Could you (please |)(assist me|help me) with (that|this)?",
     "I was wondering (if|whether) I could {wish}.",
     "I am a customer of yours, and I (wish|would like) to {wish}. Can you (help|take care of that)?",
-    "I need (some |your |)(help|assistance) to {wish}. (Please let me know|Could you tell me) what you need from me.",
+    "I need (some |your |)(help|assistance) to {wish}. (Please let me know|Do tell me) what you need from me.",
     "I have a request regarding my account: I would like to {wish}.",
     "Might I ask for your help to {wish}? Thank you kindly.",
   ],
@@ -83,7 +83,7 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
   "user.answer.formal": [
     "(Of course|Certainly|Sure), (my|the) {label} is {value}.",
     "(Thank you|Thanks) for (your help|getting back to me). (My|The) {label} is {value}.",
-    "(My|The) {label} is {value}. (Please let me know if you need anything else|Could you look into it for me|I appreciate your help).",
+    "(My|The) {label} is {value}. (Please let me know if you need anything else|Please look into it for me|I appreciate your help).",
     "No problem at all. You can use {value} as the {label}.",
   ],
   "user.correction": [
@@ -155,7 +155,7 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
     "Actually no, (leave it|never mind).",
     "No, (wait|hold on), don't.",
     "(Never mind|Forget it), don't do that.",
-    "(Sorry, no|Wait, forget that|Hold on, ignore that|Stop, undo that|Wait, skip that|Hang on, strike that).",
+    "(Sorry, no|Wait, forget that|Hold on, ignore that|Stop, forget that|Wait, skip that|Hang on, strike that).",
     "(No|Wait), scratch that.",
     "Hmm, no, I'd rather not.",
   ],
@@ -262,7 +262,7 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
     "(Thank you for the information|Thanks for the update|I see|Great|All right). (So|I now know that|That means|I gather) {heard}.",
   ],
   "user.nudge": [
-    "(Could|Can|Would) you (please |)(confirm|look into|help me with|assist me with|take care of|check) (that|this)( for me|)?",
+    "(Could|Can|Would) you (please |)(confirm|look into|help me with|assist me with|take care of|check) (that|this)?",
     "(Please let me know|Let me know|Tell me) (how to proceed|if you need anything else|what the next steps are|if there is any problem|once it is done).",
   ],
   "user.amend": [
@@ -273,20 +273,20 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
     "(Just to make sure|Before I go|To double-check), I (asked|wanted) to {wish}. (Has that gone through|Is that done|Can you confirm that it is done|What is the status of that)?",
   ],
   "user.hesitate": [
-    "I (asked|wanted|need) to {wish}. (Could|Can) you (first |)(verify|double-check|confirm) that you have the (details|particulars) right?",
-    "So you('re| are) (saying|telling me) that I can {wish}? (Is there any reason why it would not work|Is that correct|What exactly would happen)?",
+    "I (asked|wanted|need) to {wish}. (Could|Can) you (first |)(confirm|go over|repeat) the (details|particulars), so that I can verify them?",
+    "So you('re| are) (saying|telling me) that I can {wish}? (Have I got that right|Is that correct|What exactly would you change)?",
     "(Before I agree|Just so I understand|I'm not sure that I follow), (is that all it takes|is this the way) to {wish}?",
   ],
-  "user.order": [
+  "user.proceed": [
     "Please (proceed|go ahead) and {wish}(. Let me know when it is complete||).",
     "(Let's|Please) proceed with (that|the request|it). I (want|need|would like) to {wish}.",
     "(Got it|I see|Understood|That makes sense). Please (proceed|go ahead)(, so that I can| and help me) {wish}.",
   ],
-  "user.sideQuestion": [
-    "(Could|Can|Will) you (also |please |)send me (a confirmation email|a receipt|a summary of the details|something in writing)( for my records| to my address| so that I can review it|)?",
-    "(Could|Can) you (also |please |)(give me|provide|share) (a tracking number|a reference number|a link where I can follow it|a phone number that I can call)?",
-    "(Could|Can) you (also |please |)(tell me|confirm|verify) (the exact date and time when it will be processed|which address you have for me|who is handling it)?",
-    "(How long do such things usually take|Will I get a notification|Is there an app where I can see all this|Are there any further steps on my side)?",
+  "user.wonder": [
+    "(Will I|Do I|Am I going to) (get|receive|be sent) (a confirmation email|a notification|a text message|something in writing)( for my records| about it|)?",
+    "(Could|Can) you (also |please |)(tell me|confirm|let me know) (whether I will get a confirmation|how I will be notified|who is handling it|whether there is a phone number that I can call)?",
+    "(Could|Can) you (also |please |)(tell me|confirm|let me know) (the exact time when it will be processed|how long it takes to show up on my side|whether there is a link where I can track it)?",
+    "(How long does the processing usually take|Is there an app where I can see all this|Is there a page where I can review it)?",
   ],
   "user.impatience": ["(Hurry up|Make it quick|Come on, I haven't got all day)."],
   "user.belittling": ["(Even you should manage that|Try to keep up|Do your job)."],

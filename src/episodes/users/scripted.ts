@@ -49,7 +49,7 @@ export class ScriptedUser {
   #hasThanked = false;
   #hasChecked = false;
   #hasHesitated = false;
-  #hasAskedAside = false;
+  #hasWondered = false;
   /** How often each topic has come up since a wish was last stated. */
   readonly #topics = new Map<string, number>();
 
@@ -115,12 +115,6 @@ export class ScriptedUser {
     return this.#send();
   }
 
-  #askAside(): UserMessage {
-    this.#hasAskedAside = true;
-    this.#speech.add("user.sideQuestion", { kind: "stray" });
-    return this.#send();
-  }
-
   /** States the next wish, or all of them. */
   #stateWishes(hasLead: boolean): UserMessage {
     const speech = this.#speech;
@@ -150,7 +144,6 @@ export class ScriptedUser {
     this.#topics.clear();
     this.#pushes = 0;
     if (this.#strays && isUnderWay && !hasLead) return this.#stray();
-    if (isUnderWay && !hasLead && !this.#hasAskedAside && this.#speech.feelsWordy()) return this.#askAside();
     if (this.#later.length > 0) return this.#stateWishes(hasLead);
     if (hasLead) return this.#send();
     if (this.#speech.style === "formal" && !this.#hasThanked && this.#random.chance(0.5)) {
@@ -222,12 +215,13 @@ export class ScriptedUser {
     const speech = this.#speech;
     const recaps = (key?: string, ...acts: UserAct[]): boolean =>
       this.#open.size === 1 && speech.feelsWordy() && speech.recap(wish, key, ...acts);
-    if (!this.#hasHesitated && asked.length === 0 && recaps("user.hesitate", { kind: "hesitate" })) {
+    const mayHesitate = !this.#hasHesitated && asked.length === 0 && !this.script.outage;
+    if (mayHesitate && recaps("user.hesitate", { kind: "hesitate" })) {
       this.#hasHesitated = true;
       return this.#send();
     }
     // A wordy user repeats the wish once: in place of the yes, before it, or after it.
-    if (!recaps("user.order", { kind: "agree" })) {
+    if (!recaps("user.proceed", { kind: "agree" })) {
       const hasRecapped = recaps();
       speech.add("user.yes", { kind: "agree" });
       if (!hasRecapped) recaps();
@@ -268,10 +262,17 @@ export class ScriptedUser {
     const [forgotten] = this.#open.forgotten();
     if (forgotten && times <= this.#open.size) return this.#remind(forgotten);
     const [done] = this.#open.size === 1 ? this.#open.inHand() : [];
-    if (done?.outcome !== "change" || this.#hasChecked || !this.#speech.feelsWordy()) return this.#next();
-    this.#hasChecked = true;
-    const again = { kind: "want", workflow: done.workflow, facts: {}, again: true } as const;
-    return this.#speech.recap(done, "user.check", again) ? this.#send() : this.#next();
+    if (done?.outcome !== "change") return this.#next();
+    if (!this.#hasChecked && this.#speech.feelsWordy()) {
+      this.#hasChecked = true;
+      const again = { kind: "want", workflow: done.workflow, facts: {}, again: true } as const;
+      if (this.#speech.recap(done, "user.check", again)) return this.#send();
+    }
+    if (this.#hasWondered || !this.#speech.feelsWordy()) return this.#next();
+    this.#hasWondered = true;
+    this.#open.clear();
+    this.#speech.add("user.wonder", { kind: "wonder" });
+    return this.#send();
   }
 
   #heardIn(acts: readonly AgentAct[]): Heard {

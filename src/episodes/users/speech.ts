@@ -16,7 +16,7 @@ const WORDY_TURNS = 0.5;
 /** The share of users in training tasks who open with a greeting alone. */
 const GREETERS = 0.25;
 /** A statement about a record, which either side could make. */
-const IMPERSONAL = /^(?!.*\b(?:I|It|That|[Yy]our?|my|me|we|our|so)\b)(?=.*\d)[A-Z][a-z].*\.$/;
+const IMPERSONAL = /^(?!.*\b(?:I|It|That|[Yy]our?|my|me|we|our|so)\b)(?=.*[A-Za-z]-?\d)[A-Z][a-z].*\.$/;
 
 /** After these, the next sentence goes on in lower case. */
 const RUNS_ON = /(?:,|^And|, and)$/;

@@ -36,7 +36,7 @@ export const OCCASIONS: Record<string, string> = {
   "agent.checking": "The agent got an error, and is checking whether the change was made.",
   "agent.unchanged": "The agent found that nothing was changed, and is trying again.",
   "agent.unsure": "The agent got an error although the record changed, and will not try again.",
-  "agent.uncertain": "The agent got an error, and has no way to check whether the change was made.",
+  "agent.uncertain": "The agent got an error, and does not know whether the change was made.",
   "agent.down": "The agent cannot do it now, as the system is down.",
   "agent.failed": "The agent cannot do it, and quotes the system's error.",
   "agent.stray": "The agent cannot help with something outside its service.",

@@ -205,7 +205,7 @@ Transfer anyone who wants to close their account. Never give out a password.`,
     firmware: {
       wants: [
         "update the firmware of (a|my) booster",
-        "(upgrade|install) the latest firmware on {serial}",
+        "(put|install) the latest firmware on {serial}",
         "update the firmware (of|on) booster {serial}",
         "update the firmware of my {room} booster",
         "bring the {room} booster's firmware up to date",
