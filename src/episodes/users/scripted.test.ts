@@ -6,6 +6,8 @@ import { ground } from "../../grounding/ground.js";
 
 const CORRECTS_ITSELF = /, not \S+\d|but the (?:right|correct) /i;
 const CHECKS = /(?:just to make sure|before i go|to double-check), i (?:asked|wanted)/i;
+const HESITATES = /before i agree|just so i understand|so that i can verify/i;
+const WONDERS = /will i get|am i going to|how long does the processing/i;
 
 async function played(name, split, count) {
   const environment = await domain(name);
@@ -24,7 +26,7 @@ it.each(["shop", "clinic", "helpdesk"])(
       expect(score.detail).toBeUndefined();
       expect(ground(conversation, { consent: "confirmed" }).decisions.every(({ target }) => target)).toBe(true);
     }
-    for (const habit of [CORRECTS_ITSELF, CHECKS]) {
+    for (const habit of [CORRECTS_ITSELF, CHECKS, HESITATES, WONDERS]) {
       expect(train.some((episode) => habit.test(said(episode, "user")))).toBe(true);
       expect(test.some((episode) => habit.test(said(episode, "user")))).toBe(false);
     }
@@ -41,6 +43,13 @@ it("the agent reads a fact back before it uses it", async () => {
   expect(moves.length).toBeGreaterThan(5);
   for (const { address, episode } of moves)
     expect(said(episode, "assistant")).toContain(`The new address is ${address}.`);
+});
+
+it("a refusal that is repeated keeps its own reason", async () => {
+  const turns = (await played("clinic", "train", 300)).flatMap((episode) => said(episode, "assistant").split("\n"));
+  const repeats = turns.filter((turn) => /make an exception|bend the rule|get around that/.test(turn));
+  expect(repeats.some((turn) => turn.includes("no free slot"))).toBe(true);
+  for (const turn of repeats) expect(turn).not.toMatch(/^You have a referral/);
 });
 
 it("a rare reason for a refusal comes up more often in training tasks than in test tasks", async () => {

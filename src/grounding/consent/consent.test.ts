@@ -376,6 +376,12 @@ describe("a no to a detail", () => {
   });
 });
 
+it("reads a proposal whole when semicolons part its details in brackets", () => {
+  const proposal = agent("Should I set a quantity (order id: R771; item: lamp (K496); new quantity: 3)?");
+  const write = call("set_quantity", { order_id: "R771", sku: "K496", quantity: 3 }, "done");
+  expect(last(user("I want 3 of lamp K496 in order R771."), proposal, user("Go ahead."), write)).toBe("confirmed");
+});
+
 it("lets each call of an agreed batch be tried again after an outage", () => {
   const down = (id) => call("cancelAppointment", { appointmentId: id }, "Error: temporarily unavailable");
   const batch = [user("Cancel two visits."), visits, agent("Shall I cancel AP101 and AP202?"), user("Yes.")];

@@ -25,9 +25,9 @@ export function partOf({ text, source }: Excerpt, start: number, end: number): E
   return { text: text.slice(start, end), source: { message: source.message, span: [offset + start, offset + end] } };
 }
 
-/** What stands before a "but" is read apart from what follows it. */
+/** What stands before a "but" is read apart from what follows it. A semicolon within brackets parts a list, and ends nothing. */
 const GAP =
-  /(?<=[.!?]|[.!?][*")]{1,3})\s+|(?<=[。！？।؟])|[\n;；—]\s*| [-–] |,? (?=(?:but|however|pero|mais|aber|но)[ ,])|, (?=not )/g;
+  /(?<=[.!?]|[.!?][*")]{1,3})\s+|(?<=[。！？।؟])|(?:[\n；—]|;(?![^()\n]{0,300}\)))\s*| [-–] |,? (?=(?:but|however|pero|mais|aber|но)[ ,])|, (?=not )/g;
 
 export const sentencesOf = memoize((turn: Excerpt): Excerpt[] => {
   const sentences: Excerpt[] = [];

@@ -164,7 +164,9 @@ async function refuseHiddenWrites(plain: Session, traces: readonly LoggedEpisode
     await plain.call({ name: tool.name, arguments: argsText(logged) }, "agent");
     const [change] = await plain.changes();
     if (change)
-      throw new UsageError(`${tool.name} is taken for a read, but changed ${change.pointer}. Declare its access`);
+      throw new UsageError(
+        `${tool.name} is taken for a read, but changed ${change.pointer}. Declare its access in the environment itself, as docs/environments.md shows`,
+      );
   }
 }
 

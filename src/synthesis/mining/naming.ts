@@ -2,7 +2,7 @@
 import { isObject, type Tool } from "../../conversation/index.js";
 import { isUuid } from "../../environments/domain/own-words.js";
 import type { Fact } from "../../environments/domain/playbook.js";
-import { accessOf } from "../../grounding/access.js";
+import { accessOf, statedAccess } from "../../grounding/access.js";
 import { type Account, nameOf } from "./account.js";
 import { factOf } from "./facts.js";
 import type { Learned } from "./learn.js";
@@ -161,7 +161,9 @@ export function nameFacts(learned: Learned, account: Account): Record<string, Fa
   for (const slot of slots) {
     if (slot.term.kind !== "fact" || slot.term.fact) continue;
     const values = examples.flatMap((example) => example.values.get(slot) ?? []);
-    const looksUp = nodes.some((node) => node.kind === "read" && node.args.some(({ term }) => term === slot.term));
+    const looksUp =
+      statedAccess(learned.tool, undefined) === "read" ||
+      nodes.some((node) => node.kind === "read" && node.args.some(({ term }) => term === slot.term));
     const replaces = !looksUp && slot.path.length === 1 && held.has(keyOf(slot.path)) && !own(slot).startsWith("new ");
     const isSwitch = slot.type === "boolean";
     slot.term.fact = claim((replaces && !isSwitch ? "new " : "") + factLabel(slot, values, learned.tool), values);

@@ -165,9 +165,10 @@ export function workflowOf(program: Program): Workflow {
       if (program.answer)
         return answerFrom(listed(await player.call(tool, args as object)), program.answer, agent.tell);
       const details = detailsOf(program, walks, agent.tell);
-      await agent.confirm(withDetails(yours, details));
+      const request = withDetails(yours, details);
+      await agent.confirm(request);
       await agent.call(tool, args as object);
-      return `(That has gone through|I have put that through)${inBrackets(details)}.`;
+      return `Your request to ${request} (has gone through|is done).`;
     },
   };
 }

@@ -278,7 +278,7 @@ Transfer anyone who wants to close their account. Never give out a password.`,
       async serve(agent, { account_id }) {
         const [unpaid] = await agent.call("list_unpaid_invoices", { account_id });
         agent.explain(unpaid ? `Invoice ${unpaid.invoice_id} is unpaid.` : "(You have no|There is no) unpaid invoice.");
-        if (unpaid) agent.refuse("change your plan until it is (paid|settled)");
+        if (unpaid) agent.refuse("change your plan until every invoice is (paid|settled)");
         const plan = await agent.need("plan");
         await agent.confirm(`change your plan to ${plan}`);
         await agent.call("change_plan", { account_id, plan });
