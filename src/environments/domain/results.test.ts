@@ -1,7 +1,7 @@
 import { expect, it } from "vitest";
+import { callOf } from "./playbook.js";
 import { wouldShow } from "./results.js";
 
-const callOf = (name, args) => ({ name, arguments: JSON.stringify(args) });
 const read = (name, args, result) => ({ call: callOf(name, args), content: JSON.stringify(result) });
 const booking = callOf("book_appointment", { patient_id: "P1", slot_id: "S7" });
 
