@@ -6,8 +6,19 @@ import type { BoundWish } from "./bind.js";
 import type { Facts, Playbook } from "./playbook.js";
 import { spoken } from "./spoken.js";
 
-const secondPerson = (text: string): string =>
-  text.replace(/\b(?:my|me|I)\b/g, (word) => (word === "my" ? "your" : "you"));
+/** A wish is the customer's words to the business, and a goal is addressed to the customer. */
+const IN_A_GOAL: Record<string, string> = {
+  I: "you",
+  me: "you",
+  my: "your",
+  mine: "yours",
+  you: "the staff",
+  your: "their",
+  yours: "theirs",
+};
+const PRONOUN = new RegExp(`\\b(?:${Object.keys(IN_A_GOAL).join("|")})\\b`, "g");
+
+const secondPerson = (text: string): string => text.replace(PRONOUN, (word) => IN_A_GOAL[word] as string);
 
 const COMMON_STEMS = new Set(
   stemsOf("about another from have help instead into make order some something still that this what with your"),
