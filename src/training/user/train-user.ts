@@ -22,8 +22,9 @@ import { type PlanSettings, type Prepared, prepareSft } from "../sft/plan.js";
 import { type SftResult, trainAsPlanned } from "../sft/train-sft.js";
 import { keepingThoughts, userChat } from "./chat.js";
 import { withGoalFromCalls } from "./goals.js";
+import { turnsLeftToPeople, withPlainThoughts } from "./plans.js";
 import { TRAIN_USER, type TrainUserOptions } from "./settings.js";
-import { withPlainThoughts, withThoughts } from "./thoughts.js";
+import { withThoughts } from "./thoughts.js";
 
 type Settings = Checked<typeof TRAIN_USER>;
 
@@ -133,7 +134,12 @@ export async function prepareUser(
     );
   }
 
-  const parentOf = (each: Conversation): Parent => ({ id: each.id, task: undefined, ...userChat(each, thinks, seed) });
+  const leftToPeople = turnsLeftToPeople(train);
+  const parentOf = (each: Conversation): Parent => ({
+    id: each.id,
+    task: undefined,
+    ...userChat(each, thinks, seed, leftToPeople(each)),
+  });
   const rendering = thinks ? await withThinking(settings, run) : settings;
   const prepared = await prepareSft(async () => train.map(parentOf), rendering, undefined, run);
   const modelWritten = writer ? thoughts - given : 0;
