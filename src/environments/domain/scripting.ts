@@ -9,16 +9,20 @@ import { spoken } from "./spoken.js";
 /** A wish is the customer's words to the business, and a goal is addressed to the customer. */
 const IN_A_GOAL: Record<string, string> = {
   I: "you",
+  "I'm": "you're",
+  "I've": "you've",
   me: "you",
   my: "your",
   mine: "yours",
   you: "the staff",
-  your: "their",
-  yours: "theirs",
+  "you're": "the staff are",
+  "you've": "the staff have",
+  your: "the company's",
+  yours: "the company's",
 };
-const PRONOUN = new RegExp(`\\b(?:${Object.keys(IN_A_GOAL).join("|")})\\b`, "g");
+const PRONOUN = new RegExp(`(?<![\\w{])(?:${Object.keys(IN_A_GOAL).join("|")})(?![\\w'}])`, "g");
 
-const secondPerson = (text: string): string => text.replace(PRONOUN, (word) => IN_A_GOAL[word] as string);
+export const secondPerson = (text: string): string => text.replace(PRONOUN, (word) => IN_A_GOAL[word] as string);
 
 const COMMON_STEMS = new Set(
   stemsOf("about another from have help instead into make order some something still that this what with your"),

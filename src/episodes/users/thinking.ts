@@ -35,7 +35,8 @@ function sentenceOf(act: UserAct): string {
 
 /** `later` are the workflows of the wishes that are yet to be stated. */
 export function thoughtOf(acts: readonly UserAct[], later: readonly string[]): string {
-  const now = [...new Set(acts.map(sentenceOf))].filter(Boolean).join(" ") || THOUGHTS.answer;
+  const sentences = acts.map(sentenceOf).filter((sentence, at, all) => sentence && sentence !== all[at - 1]);
+  const now = sentences.join(" ") || THOUGHTS.answer;
   return later.length > 0 ? `${now}${LATER}${later.map(inWords).join(", ")}.` : now;
 }
 
@@ -47,7 +48,7 @@ export const planOf = (thought: string): string => thought.split(LATER)[0] as st
  * or planned to leave and stayed.
  */
 export function isOffPlan({ thought = "", content, control }: UserMessage, known: string): boolean {
-  if (thought.endsWith(THOUGHTS.leave) && !control) return true;
+  if (planOf(thought).endsWith(THOUGHTS.leave) && !control) return true;
   const plans = [...thought.matchAll(/(?<=^|\. )I give (.{1,200}?)\.(?= |$)/g)];
   return plans
     .flatMap(([, values = ""]) => values.split(/,? /))

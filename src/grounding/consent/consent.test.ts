@@ -3,6 +3,7 @@ import { describe, expect, it } from "vitest";
 import { agent, call, system, talk, user } from "../../../test/talk.js";
 import type { Message } from "../../conversation/index.js";
 import { ground } from "../ground.js";
+import { sentencesOf } from "./turns.js";
 
 type Turns = (Message | Message[])[];
 const writes = (...turns: Turns) =>
@@ -380,6 +381,8 @@ it("reads a proposal whole when semicolons part its details in brackets", () => 
   const proposal = agent("Should I set a quantity (order id: R771; item: lamp (K496); new quantity: 3)?");
   const write = call("set_quantity", { order_id: "R771", sku: "K496", quantity: 3 }, "done");
   expect(last(user("I want 3 of lamp K496 in order R771."), proposal, user("Go ahead."), write)).toBe("confirmed");
+  const parts = (text) => sentencesOf({ text, source: { message: 0, span: [0, text.length] } }).length;
+  expect([parts(proposal.content), parts("It is sent; it is a lamp (K496).")]).toEqual([1, 2]);
 });
 
 it("lets each call of an agreed batch be tried again after an outage", () => {

@@ -53,6 +53,7 @@ export function actionOf({ name, description = "" }: Tool): string {
   if (!(stem || orders) || isBare || sentence.length > LONGEST_ACTION || /[{}|)]/.test(sentence))
     return plainAction(name);
   return sentence
+    .replace(/\byour\b/g, "my")
     .replace(new RegExp(`\\b${PERSON}'s\\b`, "i"), "my")
     .replace(new RegExp(`\\bthe (.+) of ${PERSON}$`, "i"), "my $1")
     .replace(new RegExp(`\\b${PERSON}$`, "i"), "me");

@@ -112,6 +112,8 @@ test("pairs need a margin, never choose half a message, and train stops both way
     ["premature-stop", "bad", "bad ###STOP###"],
     ["missed-stop", "thanks bye ###STOP###", "and more"],
   ]);
+  candidates.push({ state: middle.id, text: "bye", thought: "I leave.", stops: true, marks: marks(9, 5) });
+  expect(found(false)).toEqual([["human_likeness", "good", "bad"]]);
 });
 
 test("a simulator that thinks has thoughts in its prompts and pairs, and the judge sees none", async () => {

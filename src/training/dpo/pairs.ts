@@ -38,8 +38,9 @@ function axisPair(state: PromptState, candidates: readonly SampledReply[], axis:
   const ranked = candidates
     .flatMap(({ marks, ...each }) => (each.text && marks ? [{ ...each, mark: marks[axis] }] : []))
     .sort((a, b) => b.mark - a.mark);
-  // Choosing half a message would teach the model to end in mid-sentence.
-  const [best, worst] = [ranked.find(({ truncated }) => !truncated), ranked.at(-1)];
+  // Choosing half a message would teach the model to end in mid-sentence, and these pairs would part a thought from its stop.
+  const best = ranked.find(({ truncated, stops, thought }) => !truncated && !(stops && thought));
+  const worst = ranked.at(-1);
   if (!best || !worst || best.mark - worst.mark < MARGIN - 1e-9 || best.text === worst.text) return [];
   return [{ state, reason: axis, chosen: written(best), rejected: written(worst) }];
 }

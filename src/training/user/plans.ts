@@ -1,6 +1,7 @@
 // Thoughts by rule, which plan a person's turn in the words in which a scripted user plans its own. With one language of
 // plans for both, a simulator can learn from the script what to do, and from people how to say it.
 import { asksForValue, type Conversation, groupBy, type Message } from "../../conversation/index.js";
+import { isId } from "../../environments/domain/bind.js";
 import { sentencesOf } from "../../environments/wording.js";
 import { SCRIPTED } from "../../episodes/settings.js";
 import { listen } from "../../episodes/users/listening.js";
@@ -15,6 +16,8 @@ const ASKS = "I ask for something.";
 const BRIEF_WORDS = 3;
 /** People show how a kind of turn is worded once there are so many of theirs. */
 const ENOUGH_TURNS = 30;
+const GREETING = /^\W*(?:h[ae]llo+|hi+|hey+|howdy|greetings|good \w+)\b/i;
+const ONE_VALUE = /^I give ((?:(?![.,] ).)+)\.$/;
 const WORD = /[\p{L}\d][\p{L}\d@.:_-]*(?<![.:])/gu;
 
 const heardBefore = ({ messages }: Conversation, at: number): string =>
@@ -46,18 +49,21 @@ function plainThought(conversation: Conversation, at: number, isFirst: boolean):
   const { content, control } = turnAt(conversation, at);
   const values = valuesIn(content, conversation.task?.goal ?? "");
   const [opening = ""] = sentencesOf(content);
-  const agrees =
-    (labelsOf(opening)?.yes ?? 0) > 0.5 && listen(heardBefore(conversation, at), [], []).kind === "proposal";
+  const heard = heardBefore(conversation, at);
+  const isProposed = listen(heard, [], []).kind === "proposal";
+  const agrees = isProposed && (labelsOf(opening)?.yes ?? 0) > 0.5;
   const asks = sentencesOf(content).some(asksForSomething);
-  const greets = isFirst && isBrief(content) && values.length === 0;
+  const greets = isFirst && GREETING.test(content) && isBrief(content) && values.length === 0;
   const sentences = [
     greets && THOUGHTS.greet,
     agrees && THOUGHTS.agree,
     (asks || (isFirst && !greets)) && ASKS,
     givingThought(values),
-    control && THOUGHTS.leave,
   ];
-  return sentences.filter(Boolean).join(" ") || THOUGHTS.answer;
+  const plan = sentences.filter(Boolean).join(" ");
+  if (!control) return plan || THOUGHTS.answer;
+  // A dialogue may end on an answer, which is no farewell.
+  return `${plan || (isProposed || asksForValue(heard) ? THOUGHTS.answer : "")} ${THOUGHTS.leave}`.trim();
 }
 
 /** Gives a thought to each user turn that has none: whether it greets, agrees, asks or leaves, and the values in it. */
@@ -72,10 +78,14 @@ export function withPlainThoughts(conversation: Conversation): Conversation {
 
 /** The kind of a turn whose plan says all that it must hold, so that it is worded alike in any domain. */
 function commonKind(conversation: Conversation, at: number): string | undefined {
-  const plan = planOf(turnAt(conversation, at).thought ?? "");
+  const { thought = "", content } = turnAt(conversation, at);
+  const plan = planOf(thought);
   if (plan === THOUGHTS.greet || plan === THOUGHTS.agree || plan === THOUGHTS.leave) return plan;
-  const givesOneValue = /^I give (?:(?![.,] ).)+\.$/.test(plan);
-  return givesOneValue && asksForValue(heardBefore(conversation, at)) ? THOUGHTS.answer : undefined;
+  const value = ONE_VALUE.exec(plan)?.[1];
+  // A second sentence holds what the plan does not, such as a correction.
+  if (!value || sentencesOf(content).length > 1 || !asksForValue(heardBefore(conversation, at))) return undefined;
+  if (value.includes("@")) return "an email address";
+  return isId(value) ? "an id" : "another value";
 }
 
 /** Finds, in a scripted conversation, the turns of those kinds that the people among `dialogues` show how to word. */

@@ -135,6 +135,14 @@ test("a rule's thought says what a person's turn does, and keeps a name of two w
   ]);
 });
 
+test("a short request is no greeting, and an answer that ends a dialogue is no farewell", () => {
+  const messages = [user("book a flight"), agent("What is your seat colour?"), { ...user("green"), control: "stop" }];
+  expect(withPlainThoughts({ messages }).messages.flatMap(({ thought }) => thought ?? [])).toEqual([
+    "I ask for something.",
+    "I answer. Nothing is left to do.",
+  ]);
+});
+
 test("of a scripted turn that enough people show how to word, only the thought is learned", async () => {
   const synthesised = out();
   await synth({ env: "shop", count: 3, draw: "plain", out: synthesised });
@@ -142,6 +150,7 @@ test("of a scripted turn that enough people show how to word, only the thought i
     const options = { model: tinyModel(PLAIN_TEMPLATE), out: out(), holdout: 0, thoughtsFrom: "rules" };
     const plan = await planUser([logOf(people(count))], { ...options, mix: [synthesised] });
     expect(completions(plan).at(-1)).toContain("thanks bye ###STOP###");
+    expect(plan.data.leftToPeople > 0).toBe(count >= 30);
     const parent = plan.parents.at(-1);
     expect(plan.renderer.render(parent, parent.targets).rows).toHaveLength(1);
     return completions({ ...plan, parents: [parent] });

@@ -37,6 +37,8 @@ export interface UserData {
   turns: number;
   /** `byRule` are those from a scripted user's acts, and the plain ones. */
   thoughts: { reported: number; modelWritten: number; byRule: number; writer?: string };
+  /** Scripted turns of which only the thought is learned, as people show how such turns are worded. */
+  leftToPeople: number;
   preset: "mimesis" | "no-think";
 }
 
@@ -154,6 +156,7 @@ export async function prepareUser(
       byRule: thoughts - reported - modelWritten,
       writer: writer && modelName(writer),
     },
+    leftToPeople: thinks ? train.reduce((sum, each) => sum + leftToPeople(each).size, 0) : 0,
     preset: trainedPreset(thinks),
   };
   return { ...prepared, tested: tested.map(parentOf), data, heldout };
