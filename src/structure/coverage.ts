@@ -43,6 +43,11 @@ export class Coverage {
     for (const motif of motifs) if (!this.#seen.has(motif)) this.#support.delete(motif);
   }
 
+  /** Stops counting motifs that occur only by chance, unless they have support enough. */
+  dismissLacking(motifs: Iterable<string>): void {
+    for (const motif of motifs) if (this.supportOf(motif) < this.depth) this.#support.delete(motif);
+  }
+
   add(structure: Pick<Structure, "tools" | "motifs">): void {
     this.expect(structure);
     for (const motif of structure.motifs) this.#support.set(motif, this.supportOf(motif) + 1);

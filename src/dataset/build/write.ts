@@ -5,7 +5,7 @@ import { writeAtomically, writeReportAndSummary } from "../../runs/files.js";
 import type { Notes } from "../../runs/ledger.js";
 import type { Run } from "../../runs/run.js";
 import type { Placement } from "../../runs/store.js";
-import { pairsOfPlayedTools } from "../../structure/impossible.js";
+import { pairsOfOpeners, pairsOfPlayedTools } from "../../structure/impossible.js";
 import { isPathMotif } from "../../structure/motifs.js";
 import { type Selection, type SelectionOptions, select } from "../../structure/select.js";
 import type { SynthesisAccount } from "../../synthesis/fill.js";
@@ -72,9 +72,11 @@ export async function writeTrainingSet(
   }
   const tally = pool.tally();
   const { logged = [] } = chosen;
-  const possible = pool.coverage.supportedBy([...pool.members.filter(({ usable }) => usable), ...logged]);
+  const observed = [...pool.members.filter(({ usable }) => usable), ...logged];
+  const possible = pool.coverage.supportedBy(observed);
   if (chosen.synthesis?.exhausted && !chosen.synthesis.missed) possible.dismiss(pairsOfPlayedTools(pool.members));
   const coverage = possible.supportedBy([...chosen.selected.map(afterReview), ...logged]);
+  coverage.dismissLacking(pairsOfOpeners(observed));
   const synthesised = pool.members.filter((member) => member.synthesised && afterReview(member).usable).length;
   const summary = summarise(tally, chosen, coverage, synthesised);
   const agreement = pool.agreement();
