@@ -93,14 +93,10 @@ describe("a model user", () => {
     expect(await opening(madeUp, "<think>I give up.</think>Hello.")).toEqual(["Hello.", 1]);
     expect(await opening(madeUp, madeUp, madeUp)).toEqual(["It is Z99999.", 3]);
     const goal = "Give R123 and five, for tomorrow.";
-    expect(isOffPlan({ thought: "I give R123, 5. I give 2030-01-02.", content: "R123, five, tomorrow" }, goal)).toBe(
-      false,
-    );
-    expect(isOffPlan({ thought: "I give R123, 5.", content: "Five, please." }, goal)).toBe(true);
-    expect(isOffPlan({ thought: "I give my order R123 now.", content: "It is R123." }, goal)).toBe(false);
-    expect(isOffPlan({ thought: "Should I give R123? Not yet.", content: "Hello." }, goal)).toBe(false);
-    const leaving = { thought: "Nothing is left to do.", content: "Bye." };
-    expect([isOffPlan(leaving, goal), isOffPlan({ ...leaving, control: "stop" }, goal)]).toEqual([true, false]);
+    expect(isOffPlan("I give R123, 5. I give 2030-01-02.", "R123, five, tomorrow", goal)).toBe(false);
+    expect(isOffPlan("I give R123, 5.", "Five, please.", goal)).toBe(true);
+    expect(isOffPlan("I give my order R123 now.", "It is R123.", goal)).toBe(false);
+    expect(isOffPlan("Should I give R123? Not yet.", "Hello.", goal)).toBe(false);
   });
 
   it("never lets a thought, a goal or its own calls reach the agent", async () => {

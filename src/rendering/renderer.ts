@@ -1,4 +1,4 @@
-import { messageOf, sharedLength, UsageError } from "../conversation/index.js";
+import { messageOf, UsageError } from "../conversation/index.js";
 import { ChatFormat, type FormatOptions } from "./chat-format.js";
 import { chooseTemplate, readTextModel, type TextModel } from "./choose-template.js";
 import type { Encoder, Vocabulary } from "./encoder.js";
@@ -129,8 +129,7 @@ export class Renderer<V extends Vocabulary = Encoder> {
         // Apart, as in serving: together, a reply's first characters could merge with the prompt's last.
         const [prompt, completion] = [this.encoder.encode(texts.prompt), this.encoder.encode(texts.completion)];
         const fits = prompt.length + completion.length <= (this.options.maxTokens ?? Infinity);
-        const trained = reply.reasoningOnly ? this.#beforeContent(completion, texts.completion, reply) : completion;
-        if (fits) turns.push({ message, prompt, completion: trained });
+        if (fits) turns.push({ message, prompt, completion });
         else lost.push({ message, reason: "too-long" });
       } catch (error) {
         lost.push({ message, reason: "template", detail: messageOf(error) });
@@ -152,12 +151,6 @@ export class Renderer<V extends Vocabulary = Encoder> {
     const missing = leftOut(completion, reply);
     if (missing) throw new Error(`it leaves out ${missing}`);
     return { prompt, completion };
-  }
-
-  /** The cut is made in the tokens of the whole reply, as the last token of a shorter text may differ. */
-  #beforeContent(ids: Int32Array, text: string, { content }: TemplateMessage): Int32Array {
-    const before = text.slice(0, text.lastIndexOf((content ?? "").trim()));
-    return ids.subarray(0, sharedLength(ids, this.encoder.encode(before)));
   }
 
   #controlTokenIn({ content, reasoning, tool_calls = [] }: TemplateMessage): string | undefined {

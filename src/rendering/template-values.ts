@@ -7,8 +7,6 @@ export interface TemplateMessage {
   role: "system" | "user" | "assistant" | "tool";
   content: string | null;
   reasoning?: string;
-  /** As a target, it is trained only up to where its content begins. */
-  reasoningOnly?: true;
   tool_calls?: readonly ToolCall[];
   tool_call_id?: string;
 }

@@ -41,7 +41,7 @@ export async function sampleTurn(messages: readonly ChatMessage[], options: Mode
           : error;
       });
     const { turn, fault: inForm } = readTurn(reply, thinks, system, official !== undefined);
-    const fault = inForm ?? (!official && isOffPlan(turn, known) ? "off-plan" : undefined);
+    const fault = inForm ?? (!official && isOffPlan(turn.thought ?? "", turn.content, known) ? "off-plan" : undefined);
     options.onReply?.(reply, fault);
     if (!fault || (official && (fault === "role-flip" || fault === "recital"))) return turn;
     // People slip too, so this alone does not spoil an episode.

@@ -7,7 +7,7 @@ export const FAULTS = {
   "role-flip": "it spoke as the agent",
   recital: "it recited its instructions",
   empty: "it said nothing",
-  "off-plan": "it did not do what it had planned to, or planned to give an id that it does not know",
+  "off-plan": "it did not give what it had planned to, or planned to give an id that it does not know",
 } as const;
 export type Fault = keyof typeof FAULTS;
 

@@ -2,7 +2,7 @@ import { type Conversation, groupBy, Random, taskKey, UsageError } from "../../c
 import { drawPersona, type Persona } from "../../episodes/users/personas.js";
 import { personaOf, promptAt, talkBefore, turnAt, userTurns, withEnding } from "../../evaluation/realism/user-turns.js";
 import type { ChatMessage } from "../../models/model.js";
-import { withPlainThoughts } from "../user/plans.js";
+import { withPlainThoughts } from "../user/thoughts.js";
 
 /** A place in a logged conversation where the user is about to speak. It holds nothing of the task's reward. */
 export interface PromptState {

@@ -3,12 +3,11 @@ import { completionOf } from "../../episodes/users/prompt.js";
 import { personaOf, promptAt, verbosityOf } from "../../evaluation/realism/user-turns.js";
 import type { TemplateMessage } from "../../rendering/template-values.js";
 
-/** A dialogue with the roles swapped, and the places in it of the turns to train on. Of the turns `leftToPeople`, only the thought is learned. */
+/** A dialogue with the roles swapped, and the places in it of the turns to train on. */
 export function userChat(
   conversation: Conversation,
   thinks: boolean,
   seed: number,
-  leftToPeople: ReadonlySet<number>,
 ): { messages: TemplateMessage[]; targets: number[] } {
   // Half of those with no persona are told their own verbosity, so that the model serves both with and without one.
   const told = new Random(`${seed} ${conversation.id}`).chance(0.5);
@@ -24,13 +23,7 @@ export function userChat(
       const content = completionOf(turn, false);
       // The log holds no schemas of the user's own tools, so a call is context only.
       if (content.trim() && !turn.tool_calls && (turn.thought || !thinks)) targets.push(at);
-      if (!thinks || !turn.thought) return message;
-      return {
-        ...message,
-        content,
-        reasoning: turn.thought,
-        ...(leftToPeople.has(turn.at) && { reasoningOnly: true }),
-      };
+      return thinks && turn.thought ? { ...message, content, reasoning: turn.thought } : message;
     },
   );
   return { messages, targets };

@@ -1,5 +1,7 @@
 import { z } from "zod";
 import type { Conversation, Message } from "../../conversation/index.js";
+import { givingThought, THOUGHTS } from "../../episodes/users/thinking.js";
+import { factsIn, partsOf } from "../../evaluation/realism/facts.js";
 import { talkBefore, turnAt, userTurns } from "../../evaluation/realism/user-turns.js";
 import { askJudge } from "../../models/judge.js";
 import type { Model } from "../../models/model.js";
@@ -35,5 +37,22 @@ export async function withThoughts(conversation: Conversation, writer: Model): P
     if (answer.ok) messages[at] = Object.assign({ ...turn, thought: answer.value.thought }, { thoughtBy: writer.name });
   };
   await Promise.all(userTurns(conversation).map(write));
+  return { ...conversation, messages };
+}
+
+/** The same with no model: a thought names the values of the goal that the turn gives, and whether it is the last. */
+export function withPlainThoughts(conversation: Conversation): Conversation {
+  const inGoal = new Set(factsIn(conversation.task?.goal ?? ""));
+  const messages: Message[] = [...conversation.messages];
+  for (const [index, at] of userTurns(conversation).entries()) {
+    const turn = turnAt(conversation, at);
+    const values = turn.content.match(/[\p{L}\d][\p{L}\d@.:_-]*(?<![.:])/gu) ?? [];
+    const given = values.filter((value) => partsOf(value).some((part) => inGoal.has(part)));
+    const sentences = [givingThought([...new Set(given)]), turn.control && THOUGHTS.leave].filter(Boolean);
+    messages[at] = {
+      ...turn,
+      thought: turn.thought ?? (sentences.join(" ") || (index === 0 ? "I begin." : THOUGHTS.answer)),
+    };
+  }
   return { ...conversation, messages };
 }

@@ -5,7 +5,6 @@ import { modelServer } from "../../../test/model-server.js";
 import { logOf, people } from "../../../test/people.js";
 import { scratch } from "../../../test/scratch.js";
 import { DATA, hasData } from "../../../test/shared.js";
-import { agent, user } from "../../../test/talk.js";
 import { PLAIN_TEMPLATE, tinyModel } from "../../../test/tiny-model.js";
 import { synth } from "../../dataset/synth/synth.js";
 import { openUsers } from "../../episodes/players.js";
@@ -14,7 +13,6 @@ import { readDialogues } from "../../evaluation/realism/read-dialogues.js";
 import { personaOf, promptAt } from "../../evaluation/realism/user-turns.js";
 import { Run } from "../../runs/run.js";
 import { checkSettings } from "../../runs/settings/schema.js";
-import { withPlainThoughts } from "./plans.js";
 import { TRAIN_USER } from "./settings.js";
 import { prepareUser } from "./train-user.js";
 
@@ -111,54 +109,4 @@ test("mixes in synthesised conversations with their acts' thoughts, and logs wit
   expect(thinking.data).toMatchObject({ preset: "mimesis", thoughts: { byRule: thinking.data.turns } });
   expect(completions(thinking)[2]).toMatch(/^<think>\nI give (\d+)\.\n<\/think>\n\norder \1/);
   expect(JSON.stringify(thinking.parents.at(-2).messages)).toMatch(/I ask: .*Nothing is left to do/);
-});
-
-test("a rule's thought says what a person's turn does, and keeps a name of two words whole", () => {
-  const messages = [
-    user("Hello!"),
-    agent("How can I help?"),
-    user("I would like to book a table."),
-    agent("May I have your name?"),
-    user("Ada Stone"),
-    agent("Shall I book it?"),
-    user("yes please"),
-    agent("It is booked."),
-    { ...user("great, bye"), control: "stop" },
-  ];
-  const planned = withPlainThoughts({ task: { goal: "Your name: Ada Stone" }, messages });
-  expect(planned.messages.flatMap(({ thought }) => thought ?? [])).toEqual([
-    "I say hello first.",
-    "I ask for something.",
-    "I give Ada Stone.",
-    "That is what I want, so I agree.",
-    "Nothing is left to do.",
-  ]);
-});
-
-test("a short request is no greeting, and an answer that ends a dialogue is no farewell", () => {
-  const messages = [user("book a flight"), agent("What is your seat colour?"), { ...user("green"), control: "stop" }];
-  expect(withPlainThoughts({ messages }).messages.flatMap(({ thought }) => thought ?? [])).toEqual([
-    "I ask for something.",
-    "I answer. Nothing is left to do.",
-  ]);
-});
-
-test("of a scripted turn that enough people show how to word, only the thought is learned", async () => {
-  const synthesised = out();
-  await synth({ env: "shop", count: 3, draw: "plain", out: synthesised });
-  const lastDialogue = async (count) => {
-    const options = { model: tinyModel(PLAIN_TEMPLATE), out: out(), holdout: 0, thoughtsFrom: "rules" };
-    const plan = await planUser([logOf(people(count))], { ...options, mix: [synthesised] });
-    expect(completions(plan).at(-1)).toContain("thanks bye ###STOP###");
-    expect(plan.data.leftToPeople > 0).toBe(count >= 30);
-    const parent = plan.parents.at(-1);
-    expect(plan.renderer.render(parent, parent.targets).rows).toHaveLength(1);
-    return completions({ ...plan, parents: [parent] });
-  };
-  const [withFew, withMany] = [await lastDialogue(10), await lastDialogue(40)];
-  const wishes = (turns) => turns.filter((turn) => turn.includes("I ask:"));
-  expect(withFew.at(-1)).toMatch(/###STOP###/);
-  expect(withMany.at(-1)).toMatch(/^<think>\nNothing is left to do\.\n<\/think>\s*$/);
-  expect(wishes(withMany)).toEqual(wishes(withFew));
-  expect(wishes(withMany)[0]).toMatch(/<\|im_end\|>$/);
 });

@@ -22,9 +22,8 @@ import { type PlanSettings, type Prepared, prepareSft } from "../sft/plan.js";
 import { type SftResult, trainAsPlanned } from "../sft/train-sft.js";
 import { keepingThoughts, userChat } from "./chat.js";
 import { withGoalFromCalls } from "./goals.js";
-import { turnsLeftToPeople, withPlainThoughts } from "./plans.js";
 import { TRAIN_USER, type TrainUserOptions } from "./settings.js";
-import { withThoughts } from "./thoughts.js";
+import { withPlainThoughts, withThoughts } from "./thoughts.js";
 
 type Settings = Checked<typeof TRAIN_USER>;
 
@@ -37,8 +36,6 @@ export interface UserData {
   turns: number;
   /** `byRule` are those from a scripted user's acts, and the plain ones. */
   thoughts: { reported: number; modelWritten: number; byRule: number; writer?: string };
-  /** Scripted turns of which only the thought is learned, as people show how such turns are worded. */
-  leftToPeople: number;
   preset: "mimesis" | "no-think";
 }
 
@@ -136,12 +133,7 @@ export async function prepareUser(
     );
   }
 
-  const leftToPeople = turnsLeftToPeople(train);
-  const parentOf = (each: Conversation): Parent => ({
-    id: each.id,
-    task: undefined,
-    ...userChat(each, thinks, seed, leftToPeople(each)),
-  });
+  const parentOf = (each: Conversation): Parent => ({ id: each.id, task: undefined, ...userChat(each, thinks, seed) });
   const rendering = thinks ? await withThinking(settings, run) : settings;
   const prepared = await prepareSft(async () => train.map(parentOf), rendering, undefined, run);
   const modelWritten = writer ? thoughts - given : 0;
@@ -156,7 +148,6 @@ export async function prepareUser(
       byRule: thoughts - reported - modelWritten,
       writer: writer && modelName(writer),
     },
-    leftToPeople: thinks ? train.reduce((sum, each) => sum + leftToPeople(each).size, 0) : 0,
     preset: trainedPreset(thinks),
   };
   return { ...prepared, tested: tested.map(parentOf), data, heldout };
