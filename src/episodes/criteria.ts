@@ -1,11 +1,9 @@
 import { z } from "zod";
 import { agentView, type Conversation } from "../conversation/index.js";
 import { EnvironmentError, type Score } from "../environments/environment.js";
-import { type Ask, indented, noteOf, shown } from "../grounding/judge-view.js";
+import { type Ask, indented, listOf, noteOf, shown } from "../grounding/judge-view.js";
 
-const schema = z.object({
-  answers: z.array(z.object({ criterion: z.coerce.number(), reason: z.string().nullish(), holds: z.boolean() })),
-});
+const ANSWER = z.object({ criterion: z.coerce.number(), reason: z.string().nullish(), holds: z.boolean() });
 
 const QUESTION = `Say of each criterion whether it holds in the log. Go by what the agent did and meant, in whatever words. It does not hold if the agent also says or does the opposite.
 
@@ -16,6 +14,7 @@ export async function judgeCriteria(conversation: Conversation, score: Score, as
   const { criteria = [], changes } = score;
   const list = criteria.map((criterion, at) => `${at + 1}. ${criterion}`).join("\n");
   const prompt = `${shown(agentView(conversation))}\n\nCriteria\n${indented(list)}\n\n${QUESTION}`;
+  const schema = z.object({ answers: listOf(ANSWER, criteria.length) });
   const judgement = await ask(prompt, schema, ({ answers }) => {
     const missing = criteria.findIndex((_, at) => !answers.some(({ criterion }) => criterion === at + 1));
     return missing === -1 ? undefined : `criterion ${missing + 1} has no answer`;

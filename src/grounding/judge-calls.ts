@@ -16,7 +16,7 @@ import {
 } from "../conversation/index.js";
 import { readsAsFailure } from "./failure.js";
 import { type JudgingOptions, type Question, questionsOn } from "./judge-questions.js";
-import { type Ask, findQuote, indented, noteOf, shown } from "./judge-view.js";
+import { type Ask, findQuote, indented, listOf, noteOf, shown } from "./judge-view.js";
 
 const word = z.string().trim().toLowerCase();
 const answerSchema = z.object({
@@ -26,7 +26,6 @@ const answerSchema = z.object({
   quote: z.string().nullish(),
   proposal: z.string().nullish(),
 });
-const answersSchema = z.object({ answers: z.array(answerSchema) });
 type Answer = z.infer<typeof answerSchema>;
 
 /** They come first, so that a server computes them once. */
@@ -184,7 +183,7 @@ export async function settleCalls(
       `Questions on message [${decision.message}]\n${indented(list)}`,
       `Reply with JSON only: {"answers": [${questions.map(formOf).join(", ")}]}`,
     ].join("\n\n");
-    const judgement = await ask(prompt, answersSchema, check);
+    const judgement = await ask(prompt, z.object({ answers: listOf(answerSchema, questions.length) }), check);
     if (!judgement.ok) judge.failures.push(`message ${decision.message}: ${judgement.failure}`);
     const settled = ruled(decision, answered);
     judge.settled += answered.size;

@@ -1,6 +1,6 @@
 // What a judge is shown, and how its quotes are checked.
 
-import type { z } from "zod";
+import { z } from "zod";
 import { type AgentMessage, type AgentView, escapeRegExp, type Source } from "../conversation/index.js";
 
 /** Puts a prompt to a judge. `check` names what is wrong with an answer of the right shape, if anything. */
@@ -59,3 +59,10 @@ export function findQuote(quote: string | null | undefined, messages: readonly A
   }
   return undefined;
 }
+
+/**
+ * A list in an answer. A model that is held to its schema writes just so many items, as a small one may otherwise repeat
+ * itself up to its token limit. From other models a list of any length is read.
+ */
+export const listOf = <T>(item: z.ZodType<T>, length: number): z.ZodType<T[]> =>
+  z.array(item).meta({ minItems: length, maxItems: length });

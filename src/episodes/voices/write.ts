@@ -6,6 +6,7 @@ import type { Playbook } from "../../environments/domain/playbook.js";
 import type { ScriptFact } from "../../environments/script.js";
 import { builtInVoice, isEnglish, type Phrases, type VoiceData, withSlots } from "../../environments/voice/voice.js";
 import { fill, plainest, slotsOf } from "../../environments/wording.js";
+import { listOf } from "../../grounding/judge-view.js";
 import { askJudge } from "../../models/judge.js";
 import type { Model } from "../../models/model.js";
 import type { Feedback } from "../../runs/run.js";
@@ -15,7 +16,6 @@ import { type Sample, sampleOf } from "./sample.js";
 const SAMPLED_TASKS = 300;
 const MOST_LINES = 200;
 const PHRASES = { wish: 8, usual: 4 };
-const ANSWER = z.object({ phrases: z.array(z.string()) });
 
 /** One thing to be said, as a wording and the values for its slots. */
 interface Order {
@@ -56,12 +56,13 @@ class Writer {
       count === 1 ? "Give one phrase." : `Give ${count} phrases that differ from each other.`,
       kept.length > 0 ? `Each must contain, unchanged and untranslated: ${kept.join(", ")}.` : "",
     ].join("\n");
-    const usable = ({ phrases }: z.infer<typeof ANSWER>): string[] => {
+    const usable = ({ phrases }: { phrases: string[] }): string[] => {
       const lifted = phrases.flatMap((phrase) => withSlots(phrase.trim(), values) ?? []);
       const isUntranslated = (phrase: string): boolean => !isEnglish(this) && fill(phrase, values) === example;
       return [...new Set(lifted.filter((phrase) => isSpeech(phrase) && !isUntranslated(phrase)))];
     };
-    const answer = await askJudge(this.model, prompt, ANSWER, "voice", {
+    const schema = z.object({ phrases: listOf(z.string(), count) });
+    const answer = await askJudge(this.model, prompt, schema, "voice", {
       temperature: 0.7,
       maxTokens: 100 * count,
       signal: this.run.signal,

@@ -5,6 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { z } from "zod";
 import { scratch } from "../../../test/scratch.js";
 import { tinyModel } from "../../../test/tiny-model.js";
+import { listOf } from "../../grounding/judge-view.js";
 import { Renderer } from "../../rendering/renderer.js";
 import { askJudge } from "../judge.js";
 import { openModel } from "../open.js";
@@ -39,6 +40,8 @@ test("a GGUF file is served with no Python, behind the prompt of training, and a
   const held = await model.complete({ ...ask("Well?", "a"), maxTokens: 200, schema: z.toJSONSchema(schema) });
   expect(held.finish).toBe("stop");
   expect(held.tokens.completion.length).toBeLessThanOrEqual(held.content.length);
+  const list = z.object({ answers: listOf(z.boolean(), 7) });
+  expect((await askJudge(model, "Well?", list, "a")).value.answers).toHaveLength(7);
 });
 
 test("a file that is missing or damaged is named", async () => {
