@@ -2,7 +2,7 @@ import type { Tool, UserMessage, UserView } from "../../conversation/index.js";
 import type { Rules } from "../../environments/environment.js";
 import { type ChatMessage, type Model, ModelError, type Reply, type Sampling } from "../../models/model.js";
 import { forOneConversation } from "../../models/own-turns.js";
-import type { Preset } from "./presets.js";
+import { type Preset, samplingOf } from "./presets.js";
 import { reversed } from "./prompt.js";
 import { isOffPlan } from "./thinking.js";
 import { FAULTS, type Fault, readTurn } from "./turn.js";
@@ -28,8 +28,7 @@ export interface ModelUserOptions {
 /** The simulator's next turn. An unfit one is sampled again, one that was cut off with twice the room. */
 export async function sampleTurn(messages: readonly ChatMessage[], options: ModelUserOptions): Promise<UserMessage> {
   const { model, preset, system, tools, official, tokenIds, signal } = options;
-  const { thinks, ...usual } = preset;
-  const sampling: Sampling = official ? { temperature: official.userTemperature } : usual;
+  const sampling: Sampling = official ? { temperature: official.userTemperature } : samplingOf(preset, model);
   const known = messages.flatMap(({ role, content }) => (role === "assistant" ? [] : content)).join("\n");
   for (let attempt = 1; ; attempt++) {
     const sample = `${options.sample} user ${attempt}`;
@@ -40,7 +39,7 @@ export async function sampleTurn(messages: readonly ChatMessage[], options: Mode
           ? new UserError("the user ran out of context")
           : error;
       });
-    const { turn, fault: inForm } = readTurn(reply, thinks, system, official !== undefined);
+    const { turn, fault: inForm } = readTurn(reply, preset.thinks, system, official !== undefined);
     const fault = inForm ?? (!official && isOffPlan(turn.thought ?? "", turn.content, known) ? "off-plan" : undefined);
     options.onReply?.(reply, fault);
     if (!fault || (official && (fault === "role-flip" || fault === "recital"))) return turn;

@@ -1,4 +1,5 @@
-import type { Sampling } from "../../models/model.js";
+import { LOCAL } from "../../models/local/locate.js";
+import type { Model, Sampling } from "../../models/model.js";
 
 export interface Preset extends Sampling {
   maxTokens: number;
@@ -13,6 +14,13 @@ export const PRESETS = {
   chat: { thinks: false, thinking: false, maxTokens: 1024 },
 } satisfies Record<string, Preset>;
 export type PresetName = keyof typeof PRESETS;
+
+/** A local model has no server to choose its sampling, and a small one loses track of its goal at temperature 1. */
+const WITHOUT_A_SERVER = { temperature: 0.7, topP: 0.9 };
+
+export function samplingOf({ thinks: _thinks, ...sampling }: Preset, { name }: Model): Sampling {
+  return sampling.temperature === undefined && name.startsWith(LOCAL) ? { ...WITHOUT_A_SERVER, ...sampling } : sampling;
+}
 
 /** The preset of a simulator that groundgym trained, with thoughts or without. */
 export const trainedPreset = (thinks: boolean): "mimesis" | "no-think" => (thinks ? "mimesis" : "no-think");

@@ -1,5 +1,5 @@
 import { type Conversation, type Message, mapInOrder } from "../../conversation/index.js";
-import type { Preset } from "../../episodes/users/presets.js";
+import { type Preset, samplingOf } from "../../episodes/users/presets.js";
 import { readTurn } from "../../episodes/users/turn.js";
 import { type Model, ModelError } from "../../models/model.js";
 import type { Feedback } from "../../runs/run.js";
@@ -20,9 +20,11 @@ const DIALOGUES_AT_ONCE = 16;
 export async function continueDialogues(
   humans: readonly Conversation[],
   model: Model,
-  { thinks, ...sampling }: Preset,
+  preset: Preset,
   run: Feedback,
 ): Promise<Continued> {
+  const { thinks } = preset;
+  const sampling = samplingOf(preset, model);
   const replies: Continued["replies"] = { all: 0 };
   const tally = (cause: string): void => {
     replies[cause] = (replies[cause] ?? 0) + 1;
