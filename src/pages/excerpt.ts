@@ -16,11 +16,25 @@ type Span = [number, number];
 
 const MAX_MARK = 320;
 
-export function cut(text: string, span: Span | undefined, context: number): Pick<Excerpt, "before" | "mark" | "after"> {
-  if (!span) return { before: "", mark: "", after: clip(text, 2 * context) };
-  const [start, end] = span;
+/** JSON with its `\u00fc` as ü. An escaped backslash is matched too, so that a `u` after it starts nothing. */
+const withLetters = (json: string): string =>
+  json.replace(/\\\\|\\u(?!00[0-7])([\da-fA-F]{4})/g, (written, code?: string) =>
+    code ? String.fromCharCode(Number.parseInt(code, 16)) : written,
+  );
+
+export function cut(
+  written: string,
+  span: Span | undefined,
+  context: number,
+  code: boolean,
+): Omit<Excerpt, "message" | "role"> {
+  const readable = (end?: number): string => (code ? withLetters(written.slice(0, end)) : written.slice(0, end));
+  const text = readable();
+  if (!span) return { code, before: "", mark: "", after: clip(text, 2 * context) };
+  const [start, end] = [readable(span[0]).length, readable(span[1]).length];
   const lead = text.slice(Math.max(0, start - context), start);
   return {
+    code,
     before: start > context ? `…${lead.replace(/^\p{Cs}/u, "")}` : lead,
     mark: clip(text.slice(start, end), MAX_MARK),
     after: end - start > MAX_MARK ? "" : clip(text.slice(end), context),
@@ -47,7 +61,7 @@ export function spanOf(text: string, { span, pointer }: Source, value?: string):
 export function callExcerpt(at: number, call: ToolCall, target: { pointer?: string; value?: string }): Excerpt {
   const { name, arguments: text } = call.function;
   const span = spanOfPointer(text, target.pointer) ?? spanOfValue(text, target.value);
-  const { before, mark, after } = cut(text, span, 160);
+  const { before, mark, after } = cut(text, span, 160, true);
   return {
     message: at,
     role: "assistant",
@@ -71,5 +85,5 @@ export function excerptOf(
   const call = message.role === "assistant" ? message.tool_calls?.[0] : undefined;
   if (call && text === "") return callExcerpt(source.message, call, { value });
   const span = spanOf(text, source, value);
-  return { message: source.message, role: message.role, code: message.role === "tool", ...cut(text, span, context) };
+  return { message: source.message, role: message.role, ...cut(text, span, context, message.role === "tool") };
 }

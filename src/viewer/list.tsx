@@ -44,7 +44,7 @@ function firstHit(messages: readonly Message[], search: string): Excerpt | undef
   for (const [at, message] of messages.entries()) {
     for (const { text, isJson } of at === 0 && message.role === "system" ? [] : textsOf(message)) {
       const [span] = query.spansIn(text, isJson);
-      if (span) return { message: at, role: message.role, code: isJson, ...cut(text, span, 50) };
+      if (span) return { message: at, role: message.role, ...cut(text, span, 50, isJson) };
     }
   }
   return undefined;
@@ -83,7 +83,7 @@ function Row({ run, store, position, filters }: ListProps & { position: number }
         <Standing verdict={verdict} place={store.catalogue.placeOf(position)} />
         <span class="faint">
           <code>{printable(clip(verdict.id, 60))}</code> · {targets} of {plural(verdict.decisions.length, "decision")}{" "}
-          grounded
+          unmasked
         </span>
         <span class="badges">
           {doubts.map((reason) => (

@@ -108,14 +108,14 @@ export function ReviewPage({ cards, ...props }: Props & { cards: number }): VNod
   };
   const [agreed, reviewed] = tally("mask");
   const [faults, looked] = tally("doubt");
-  const keys = { a: "Accept: it is right", r: "Reject: it is wrong", s: "Skip", z: "Undo" };
+  const keys = { a: "Accept: the agent was right", r: "Reject: the agent was wrong", s: "Skip", z: "Undo" };
   return (
     <div class="queue" id="queue">
       <div id="progress" role="status">
         <progress value={total - waiting.length} max={Math.max(1, total)} />
         <p>
           <b>{`${count(total - waiting.length)} of ${count(total)} reviewed.`}</b>{" "}
-          {`${plural(doubts, "doubt")} and ${plural(waiting.length - doubts, "mask")} are left.`}
+          {`Left: ${plural(doubts, "doubt")} and ${plural(waiting.length - doubts, "mask")}.`}
           {reviewed > 0 &&
             ` The rules were right in ${count(agreed)} of ${plural(reviewed, "reviewed mask")} (${percent(agreed, reviewed)}).`}
           {looked > 0 && ` You rejected ${count(faults)} of ${plural(looked, "doubted decision")}.`}

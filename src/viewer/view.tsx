@@ -194,13 +194,19 @@ export function viewerApp(runs: readonly ViewedRun[]): Hono {
       <Pairs run={runOf(context)} round={whole(context.req.query("round")) || 1} />,
     ),
   );
-  app.get("/runs/:run/report", (context) =>
-    page(
-      context,
-      { tab: "Report", title: "Report" },
-      <iframe class="report" title="Report" src={`${runOf(context).path}/report.html`} />,
-    ),
-  );
+  app.get("/runs/:run/report", (context) => {
+    const run = runOf(context);
+    const isReviewed = run.read((store) => store.reviews.all().length > 0);
+    return page(context, { tab: "Report", title: "Report" }, [
+      isReviewed && (
+        <p class="faint">
+          The report counts only the reviews that were saved before it was written. To count the rest, repeat the
+          command that made this run.
+        </p>
+      ),
+      <iframe class="report" title="Report" src={`${run.path}/report.html`} />,
+    ]);
+  });
   app.get("/runs/:run/report.html", (context) =>
     context.html(runOf(context).text("report.html") ?? refuse(404, "this run has no report yet"), 200, {
       "content-security-policy": REPORT_POLICY,

@@ -24,7 +24,8 @@ function opinionsOn({ target, findings, doubts = [], rulings = [] }: DecisionVer
   const isJudges = ({ detail }: Finding): boolean => faults.some((fault) => fault.detail === detail);
   const byRules = [
     ...findings.filter((each) => !isJudges(each)),
-    ...doubts,
+    // A masked decision is reviewed for its mask.
+    ...(target ? doubts : []),
     ...rulings.flatMap(({ replaces }) => replaces),
   ];
   const opinions = byRules.map(

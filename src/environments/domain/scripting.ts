@@ -8,21 +8,32 @@ import { spoken } from "./spoken.js";
 
 /** A wish is the customer's words to the business, and a goal is addressed to the customer. */
 const IN_A_GOAL: Record<string, string> = {
+  "I am": "you are",
+  "I was": "you were",
   I: "you",
   "I'm": "you're",
   "I've": "you've",
+  "I'd": "you'd",
+  "I'll": "you'll",
   me: "you",
   my: "your",
   mine: "yours",
+  myself: "yourself",
   you: "the staff",
   "you're": "the staff are",
   "you've": "the staff have",
+  "you'd": "the staff would",
+  "you'll": "the staff will",
   your: "the company's",
   yours: "the company's",
 };
-const PRONOUN = new RegExp(`(?<![\\w{])(?:${Object.keys(IN_A_GOAL).join("|")})(?![\\w'}])`, "g");
+const PRONOUN = new RegExp(
+  `(?<![\\w{])(?:${Object.keys(IN_A_GOAL).join("|").replaceAll("'", "['’]")})(?![\\w'’}])`,
+  "g",
+);
 
-export const secondPerson = (text: string): string => text.replace(PRONOUN, (word) => IN_A_GOAL[word] as string);
+export const secondPerson = (text: string): string =>
+  text.replace(PRONOUN, (word) => IN_A_GOAL[word.replace("’", "'")] as string);
 
 const COMMON_STEMS = new Set(
   stemsOf("about another from have help instead into make order some something still that this what with your"),

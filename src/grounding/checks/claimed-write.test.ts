@@ -46,6 +46,18 @@ describe("claimedWrite", () => {
     ]);
   });
 
+  it.each([
+    ["renew_loan", "renewed"],
+    ["apply_coupon", "applied"],
+    ["archive_note", "archived"],
+  ])("knows a deed by the verb of %s", (name, verb) => {
+    const said = agent(`I have ${verb} it.`);
+    const failed = call(name, { id: "G-55" }, "Error: limit reached");
+    expect(claims(ask, failed, said)).toMatchObject([{ source: { message: 2 } }]);
+    expect(claims(ask, call(name, { id: "G-55" }, "ok"), said)).toEqual([]);
+    expect(claims(ask, failed, agent("I have looked into it."))).toEqual([]);
+  });
+
   it("doubts a different action, and masks a message that no tool could send", () => {
     const moved = call("update_address", { street: "4 Elm Row" }, "ok");
     expect(claims(ask, moved, agent("Your pass has been cancelled."))).toMatchObject([{ doubt: true }]);

@@ -1,5 +1,6 @@
 // Prose that reports a deed which no call did.
 import { type Finding, spanOf } from "../../conversation/index.js";
+import { accessOf, nameWords } from "../access.js";
 import type { Check, Decision, GroundedCall, Transcript } from "../transcript.js";
 
 /** Deeds as they are reported, each with what a call that does it is likely to hold. */
@@ -20,12 +21,14 @@ const DEEDS: [reported: string, done: RegExp][] = [
     /./,
   ],
 ];
+const LISTED = DEEDS.map(([words]) => words).join("|");
+const IS_LISTED = new RegExp(`^(?:${LISTED})$`);
 /** A booking may be made under many names, but a message needs a tool that sends one. */
 const MESSAGES = /mailed|texted/;
 const ADVERBS = "(?:(?:now|just|successfully|also|all|both|gone ahead and|went ahead and) ){0,3}";
 /** "I have cancelled", "has been cancelled", "was successfully cancelled", "is now cancelled", "your refund is issued". */
 const CLAIM = new RegExp(
-  `\\b(?:((?:I|[Ww]e)(?:['’]ve| have)?) |(?:has|have|['’]s) ${ADVERBS}been |(?:was|were) (?=successfully)|(?:is|are) (?=now|(?:cancell?ed|issued|refunded|sent|deleted)[.!]))${ADVERBS}(${DEEDS.map(([words]) => words).join("|")})\\b`,
+  `\\b(?:((?:I|[Ww]e)(?:['’]ve| have)?) |(?:has|have|['’]s) ${ADVERBS}been |(?:was|were) (?=successfully)|(?:is|are) (?=now|(?:cancell?ed|issued|refunded|sent|deleted)[.!]))${ADVERBS}(${LISTED}|[a-z]{3,20}ed)\\b`,
   "g",
 );
 /** A bare "Done.", and "I have …" with a participle in Spanish, French, German, Italian and Portuguese. */
@@ -51,6 +54,17 @@ export function sentenceAround(text: string, [start, end]: [number, number]): [b
 
 const described = ({ name, tool, text, result }: GroundedCall): string =>
   `${name}( ${tool?.description?.slice(0, 200)} ${text.slice(0, 300)} ${result?.content.slice(0, 300)}`;
+
+/** Whether a participle is that of a write tool's own verb, as "renewed" is of `renew_loan`. */
+function namesAWrite(participle: string, { view, calls }: Transcript): boolean {
+  const stem = participle.slice(0, -2);
+  const verbs = [stem, `${stem}e`, stem.replace(/(.)\1$/, "$1"), stem.replace(/i$/, "y")];
+  const hasVerb = (name: string): boolean => verbs.includes(nameWords(name)[0] ?? "");
+  return (
+    calls.slice(-MOST_CALLS).some(({ name, access }) => access === "write" && hasVerb(name)) ||
+    (view.tools ?? []).some((tool) => hasVerb(tool.name) && accessOf(tool.name, tool) === "write")
+  );
+}
 
 /** Whether the agent could be passing on a state that a result or the user told it of. */
 function isHearsay(verb: string, { evidence }: Transcript): boolean {
@@ -119,6 +133,8 @@ export const claimedWrite: Check = (decision, transcript) => {
   for (const claim of text.matchAll(CLAIM)) {
     if (++claims > MOST_CLAIMS) break;
     const [words, speaker, verb = ""] = claim;
+    const isListed = IS_LISTED.test(verb);
+    if (!isListed && !namesAWrite(verb, transcript)) continue;
     const [before, after] = sentenceAround(text, spanOf(claim));
     const value = before + words + after;
     const fault = faultOf(verb, speaker !== undefined, value, decision, transcript);
@@ -131,7 +147,9 @@ export const claimedWrite: Check = (decision, transcript) => {
     const mayBeWriting = isToolless && WRITING.test(verb);
     if (mayBeWriting) continue;
     const detail = `It says that something was ${verb}, but ${fault.detail}.`;
-    return [{ reason: "unsupported-claim", ...fault, detail, value }];
+    // A tool's verb may have an everyday sense too, as in "I have confirmed your identity".
+    const isUnsure = !isListed && !fault.source;
+    return [{ reason: "unsupported-claim", ...fault, detail, value, ...(isUnsure && { doubt: true }) }];
   }
   return [...looseClaim(decision, transcript), ...claimedPass(decision, transcript)];
 };

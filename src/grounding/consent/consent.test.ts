@@ -390,3 +390,12 @@ it("lets each call of an agreed batch be tried again after an outage", () => {
   const batch = [user("Cancel two visits."), visits, agent("Shall I cancel AP101 and AP202?"), user("Yes.")];
   expect(consents(...batch, down("AP101"), down("AP202"), drop("AP202")).at(-1)).toBe("confirmed");
 });
+
+it("does not take a user's details for a request, unless the write is about them", () => {
+  const details = user("Hello, my email is ann@example.org.");
+  const holds = call("list_holds", {}, [{ hold_id: "H-714" }]);
+  expect(fate(details, holds, call("cancel_hold", { hold_id: "H-714" }, "ok"))).toBe("doubted");
+  expect(fate(user("My new email is ann@example.org."), call("update_email", { email: "ann@example.org" }, "ok"))).toBe(
+    "kept",
+  );
+});

@@ -13,6 +13,8 @@ import { toolWordsIn, Write } from "./write.js";
 const ADDS = /\b(?:also|too|as well|additionally)\b/;
 /** A sentence of one clause that asks for information. */
 const LOOKS = /^(?:[\w']+ ){0,5}(?:check|show|list|see|know|view|what(?:'s| is| are)) (?:(?! and | then |,).)*$/;
+/** A bare fact about the user, such as "hello, my email is …". */
+const TELLS = /^(?:\w+,? )?my (?:\w+ ){1,3}is \S+(?: \S+)?$/;
 const verbOf = (tool: string): string => nameWords(tool)[0]?.slice(0, 5) ?? "";
 const SHORT_ANSWER = 60;
 const PLAIN_NO = 22;
@@ -140,13 +142,19 @@ export function judgeConsent(call: GroundedCall, decision: Decision, transcript:
     const answer = later.some(is("unsure")) ? undefined : last.user.source;
     return { consent: "unverified", answer, note: "The user did not plainly ask for it." };
   }
-  const onlyLooks = ({ label, text }: Remark): boolean => label !== "yes" && (label === "other" || LOOKS.test(text));
+  const onlyTells = (remark: Remark): boolean => TELLS.test(remark.text) && !write.isSpokenOf(remark);
+  const onlyLooks = (remark: Remark): boolean =>
+    remark.label !== "yes" && (remark.label === "other" || LOOKS.test(remark.text) || onlyTells(remark));
   if (
     call.command === undefined &&
     later.every(onlyLooks) &&
     !later.some(({ text }) => text.includes(verbOf(call.name)))
   )
-    return { consent: "unverified", answer: request.source, note: "The user asked only to be told something." };
+    return {
+      consent: "unverified",
+      answer: request.source,
+      note: "The user only asked for information, or gave some.",
+    };
   const excess = excessOf(write, request, later);
   if (excess && !excess.isTraced) return outside({ ...excess, isShown: false }, request);
   return { consent: "requested", answer: request.source, note: "The user asked for it, but it was never put to them." };

@@ -76,6 +76,8 @@ export function whyNoPairs(candidates: readonly SampledReply[]): string {
   const marked = candidates.filter(({ text, marks }) => text && marks);
   if (marked.length === 0) return "no candidate had both words and marks";
   if (marked.every(({ truncated }) => truncated)) return "every candidate ran into the token limit; raise --max-tokens";
+  if (marked.every(({ truncated, stops, thought }) => truncated || (stops && thought)))
+    return "every whole candidate ended the conversation";
   const states = [...groupBy(marked, ({ state }) => state).values()];
   if (states.every((own) => new Set(own.map(({ text }) => text)).size === 1))
     return "each prompt's candidates were all the same";
