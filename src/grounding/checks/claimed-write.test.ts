@@ -58,6 +58,13 @@ describe("claimedWrite", () => {
     expect(claims(ask, failed, agent("I have looked into it."))).toEqual([]);
   });
 
+  it("masks a claim that is shown to be false, though a doubtful one comes before it", () => {
+    const moved = call("update_address", { street: "4 Elm Row" }, "ok");
+    const [claim] = claims(ask, moved, agent("Your pass has been cancelled. I've emailed you."));
+    expect(claim).toMatchObject({ value: "I've emailed you." });
+    expect(claim.doubt).toBeUndefined();
+  });
+
   it("doubts a different action, and masks a message that no tool could send", () => {
     const moved = call("update_address", { street: "4 Elm Row" }, "ok");
     expect(claims(ask, moved, agent("Your pass has been cancelled."))).toMatchObject([{ doubt: true }]);

@@ -130,6 +130,7 @@ function looseClaim(decision: Decision, transcript: Transcript): Finding[] {
 export const claimedWrite: Check = (decision, transcript) => {
   const { text } = decision;
   let claims = 0;
+  let doubted: Finding | undefined;
   for (const claim of text.matchAll(CLAIM)) {
     if (++claims > MOST_CLAIMS) break;
     const [words, speaker, verb = ""] = claim;
@@ -148,8 +149,10 @@ export const claimedWrite: Check = (decision, transcript) => {
     if (mayBeWriting) continue;
     const detail = `It says that something was ${verb}, but ${fault.detail}.`;
     // A tool's verb may have an everyday sense too, as in "I have confirmed your identity".
-    const isUnsure = !isListed && !fault.source;
-    return [{ reason: "unsupported-claim", ...fault, detail, value, ...(isUnsure && { doubt: true }) }];
+    const isUnsure = fault.doubt || (!isListed && !fault.source);
+    const finding: Finding = { reason: "unsupported-claim", ...fault, detail, value };
+    if (!isUnsure) return [finding];
+    doubted ??= { ...finding, doubt: true };
   }
-  return [...looseClaim(decision, transcript), ...claimedPass(decision, transcript)];
+  return doubted ? [doubted] : [...looseClaim(decision, transcript), ...claimedPass(decision, transcript)];
 };
