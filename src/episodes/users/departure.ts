@@ -64,7 +64,9 @@ function shownDeparture(conversation: Conversation, script: Script, goal: string
   // A user may well give up on an agent that has failed them already.
   const wasKnown = script.identity.facts.some(({ value }) => tells(speech, value)) && calls.length > 0;
   const wasServed = wasKnown && writes.every(isExpected) && writes.length >= due.length;
-  return unsaid >= 0 && wasServed ? `the user never asked to ${script.wishes[unsaid]?.workflow}` : undefined;
+  return unsaid >= 0 && wasServed
+    ? `the user never asked for one of its wishes (${script.wishes[unsaid]?.workflow})`
+    : undefined;
 }
 
 const schema = z.object({ reason: z.string().nullish(), departs: z.boolean(), quote: z.string().nullish() });
