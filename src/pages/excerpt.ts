@@ -16,11 +16,12 @@ type Span = [number, number];
 
 const MAX_MARK = 320;
 
-/** JSON with its `\u00fc` as ü. An escaped backslash is matched too, so that a `u` after it starts nothing. */
-const withLetters = (json: string): string =>
-  json.replace(/\\\\|\\u(?!00[0-7])([\da-fA-F]{4})/g, (written, code?: string) =>
-    code ? String.fromCharCode(Number.parseInt(code, 16)) : written,
-  );
+/** JSON with its escaped letters written out, so that `M\u00fcnchen` can be read. */
+export const withLetters = (json: string): string =>
+  json.replace(/\\(?:u([\da-f]{4})|.)/gi, (escaped, hex = "0") => {
+    const letter = String.fromCharCode(Number.parseInt(hex, 16));
+    return /[\p{L}\p{M}]/u.test(letter) ? letter : escaped;
+  });
 
 export function cut(
   written: string,

@@ -8,7 +8,7 @@ import {
   type Source,
   type Verdict,
 } from "../conversation/index.js";
-import { excerptOf, spanOf } from "../pages/excerpt.js";
+import { excerptOf, spanOf, withLetters } from "../pages/excerpt.js";
 import { Badge, type Tone } from "../pages/layout.js";
 import { Quote } from "../pages/quote.js";
 
@@ -89,13 +89,6 @@ export function stretchesOf(explanations: readonly Explanation[], messages: read
   }
   return stretches;
 }
-
-/** JSON with its escaped letters written out, so that `M\u00fcnchen` can be read. */
-const withLetters = (json: string): string =>
-  json.replace(/\\(?:u([\da-f]{4})|.)/gi, (escaped, hex = "0") => {
-    const letter = String.fromCharCode(Number.parseInt(hex, 16));
-    return /[\p{L}\p{M}]/u.test(letter) ? letter : escaped;
-  });
 
 /** The text, or a part of it, cut wherever a stretch begins or ends, so that stretches may overlap. */
 export function withStretches(
