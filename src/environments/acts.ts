@@ -12,7 +12,7 @@ export type UserAct =
   | { kind: "relay"; text: string }
   /**
    * To `stray` is to ask for something that the business has nothing to do with. To `hesitate` is to meet a proposal with a
-   * question, and to `wonder` is to ask what will happen after a change.
+   * question, and to `wonder` is to ask, once a wish has its answer, what the agent cannot know.
    */
   | { kind: "greet" | "agree" | "hesitate" | "wonder" | "withdraw" | "stray" | "thank" | "leave" };
 
@@ -20,7 +20,9 @@ export type AgentAct =
   | { kind: "ask"; facts: string[] }
   | { kind: "guide"; tool: string }
   | { kind: "report" | "refuse"; workflow: string }
-  | { kind: "propose" | "handoff" | "close" };
+  /** `action` completes "Shall I …?". */
+  | { kind: "propose"; action?: string }
+  | { kind: "handoff" | "close" };
 
 /** Carries the acts of one conversation. A side whose words came with none has to be understood by its words. */
 export class Acts {

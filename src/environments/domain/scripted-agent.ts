@@ -305,15 +305,20 @@ export class ScriptedAgent {
 
   async #confirm(action: string): Promise<void> {
     const request = this.#requests.current;
-    while (!request.agreed) {
-      const last =
-        this.#line(`Shall I ${action}?`) ?? this.#phrase("agent.confirm", { action: say(action, this.#chooser) });
-      const sequel = await this.#turn({ last, act: { kind: "propose" } });
+    for (let urging = ""; !request.agreed; ) {
+      const words = say(action, this.#chooser);
+      const question = this.#line(`Shall I ${action}?`) ?? this.#phrase("agent.confirm", { action: words });
+      const sequel = await this.#turn({
+        last: `${question} ${urging}`.trim(),
+        act: { kind: "propose", action: words },
+      });
       if (has(sequel, "agree")) break;
       request.withdrawn = has(sequel, "withdraw");
       if (request.withdrawn) throw new Ended(this.#requests.areWaiting ? "" : this.#phrase("agent.dropped"));
       if (has(sequel, "give") || has(sequel, "want")) throw AGAIN;
-      if (has(sequel, "hesitate")) this.#unsaid.push(this.#phrase("agent.repeat"));
+      if (!has(sequel, "hesitate")) continue;
+      this.#unsaid.push(this.#phrase("agent.repeat"));
+      urging = this.#phrase("agent.yesOrNo");
     }
     request.agreed = false;
   }

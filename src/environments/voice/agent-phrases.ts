@@ -29,6 +29,7 @@ export const AGENT_PHRASES: Record<string, readonly string[]> = {
     "(Do you want|Would you like) me to {action}?",
   ],
   "agent.repeat": ["(Here is the change|This is what I would do) (once more|again), for you to check."],
+  "agent.yesOrNo": ["Please (answer|reply) yes or no."],
   "agent.unknown": ["I have no (information|details) (about|on) that here."],
   "agent.dropped": ["(No problem|Understood|Alright|Of course), I('ll leave| have left) (that|it) as it is."],
   "agent.refuse": ["(I'm sorry, but|Unfortunately,|I'm afraid|Sorry, but) I (can't|cannot) {what}."],

@@ -150,6 +150,9 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
   "user.no": ["No(, thanks|, thank you).", "No, not that.", "Nope."],
   "user.wrong": ["No, that's not right.", "No, that's the wrong one.", "No, that isn't what I said."],
   "user.change": [
+    "(No|Nope|Nah|Oh no), (don't|stop|leave it|not now|drop it|disregard that).",
+    "(I'm not sure after all|I need to think about it|I've thought better of it), so (no|not that|please don't).",
+    "(No, thank you|No, sorry|Actually, no). I (don't want|no longer want|don't need) (that|the change|to go ahead).",
     "(Actually,|Wait,|Sorry,|Hmm,|No,) I've changed my mind.",
     "On second thought, (no|don't do that).",
     "Actually no, (leave it|never mind).",
@@ -222,6 +225,9 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
     "Thanks a lot, that answers it.",
   ],
   "user.done": [
+    "(I've got|You've given me) (everything|all) I (need|wanted)(, thanks|).",
+    "(That does it|That covers it|I'm finished|All sorted|I'll leave it there)(, thanks|, bye|).",
+    "No, (there isn't anything else|I don't need anything more). (Thanks for your help|Have a good day).",
     "(No, that's|That's|That is) (all|everything)(, thanks|, thank you| for today|).",
     "Nothing else(, thanks| today|).",
     "No(, thanks|, thank you|pe, all good).",
@@ -266,13 +272,17 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
     "(Please let me know|Let me know|Tell me) (how to proceed|if you need anything else|what the next steps are|if there is any problem|once it is done).",
   ],
   "user.amend": [
+    "The {label} is {value}(, but|, though) (at first I|I initially|earlier I) (said|mentioned|looked up|wrote) {wrong}.",
+    "(Please use|Please check|The correct one is) {value}. (Ignore|Sorry about|It was wrongly entered as|Never mind) {wrong}.",
     "The {label} (is|is actually|should be) {value}, not {wrong}.",
     "I (first |initially |)(gave|typed|had|entered) {wrong}( by mistake|), but the (right|correct) {label} is {value}.",
+    "Where I put {wrong}, read {value}.",
   ],
   "user.check": [
     "(Just to make sure|Before I go|To double-check), I (asked|wanted) to {wish}. (Has that gone through|Is that done|Can you confirm that it is done|What is the status of that)?",
   ],
   "user.hesitate": [
+    "(I'm looking|I'd like|I'm only asking) to {wish}. (Is that possible|Can you confirm that|Could you check that for me)?",
     "I (asked|wanted|need) to {wish}. (Could|Can) you (first |)(confirm|go over|repeat) the (details|particulars), so that I can verify them?",
     "So you('re| are) (saying|telling me) that I can {wish}? (Have I got that right|Is that correct|What exactly would you change)?",
     "(Before I agree|Just so I understand|I'm not sure that I follow), (is that all it takes|is this the way) to {wish}?",
@@ -281,6 +291,16 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
     "Please (proceed|go ahead) and {wish}(. Let me know when it is complete||).",
     "(Let's|Please) proceed with (that|the request|it). I (want|need|would like) to {wish}.",
     "(Got it|I see|Understood|That makes sense). Please (proceed|go ahead)(, so that I can| and help me) {wish}.",
+  ],
+  "user.consent": [
+    "Yes, (please|I want to|I'd like you to|go ahead and|you can) {action}.",
+    "(Great|Okay|That's right), please {action}.",
+  ],
+  "user.linger": [
+    "(Oh, I see|I understand|In that case). (Can|Could) you (give|provide) me with (some general information|any other options|an alternative|further details) (about this|on how it works|that I could consider)?",
+    "(Thank you for the information|I appreciate that). Is there (any other way|another route|somewhere else) (to get assistance with this|to find out more|that you would suggest)?",
+    "(Can|Could) you (tell me|let me know) (where I can read about this|what steps other people take|whether that is likely to change|who decides these things)?",
+    "(Is there a page that explains all this|Do you know what else I might try)?",
   ],
   "user.wonder": [
     "(Will I|Do I|Am I going to) (get|receive|be sent) (a confirmation email|a notification|a text message|something in writing)( for my records| about it|)?",

@@ -9,7 +9,7 @@ export type Heard =
   | { kind: "act"; tools: string[] }
   | { kind: "facts"; facts: ScriptFact[] }
   /** It asks to go on with the wish: `named` in the question itself, or else before it. */
-  | { kind: "proposal"; named: boolean; facts: ScriptFact[] }
+  | { kind: "proposal"; named: boolean; facts: ScriptFact[]; action?: string }
   /** An `offer` is of something else, or of a choice. A `question` is for nothing that the user knows of. */
   | { kind: "offer" | "question" | "refusal" | "handoff" | "closing" | "statement" };
 

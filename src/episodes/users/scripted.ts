@@ -100,6 +100,12 @@ export class ScriptedUser {
     return { role: "user", content: text, thought, ...(control && { control }) };
   }
 
+  /** Sends a turn about a wish, to which a wordy user adds facts that the agent has already. */
+  #sendAbout(wish: ScriptWish | undefined): UserMessage {
+    if (wish && this.#open.size === 1 && this.#speech.feelsWordy()) this.#speech.recite(wish);
+    return this.#send();
+  }
+
   #opening(): Promise<UserMessage> | UserMessage {
     if (this.#speech.greetsFirst) {
       this.#speech.add("user.greet", { kind: "greet" });
@@ -181,7 +187,7 @@ export class ScriptedUser {
     const repeats = this.#random.chance(0.5);
     this.#speech.add("user.insist", { kind: "want", workflow: wish.workflow, facts: {}, again: true });
     if (repeats) this.#speech.want(wish, true);
-    return this.#send();
+    return this.#sendAbout(wish);
   }
 
   #withdraw(): UserMessage {
@@ -208,26 +214,28 @@ export class ScriptedUser {
     if (isFirst) this.#manner("omit-then-blame");
     for (const wish of this.#open.inHand()) if (this.#speech.feelsWordy()) this.#speech.recap(wish);
     this.#speech.nudge();
-    return this.#send();
+    return this.#sendAbout(this.#open.inHand()[0]);
   }
 
-  #agree(wish: ScriptWish, asked: readonly ScriptFact[] = []): UserMessage {
+  /** `action` is what a scripted agent has proposed. */
+  #agree(wish: ScriptWish, asked: readonly ScriptFact[], action?: string): UserMessage {
     const speech = this.#speech;
     const recaps = (key?: string, ...acts: UserAct[]): boolean =>
       this.#open.size === 1 && speech.feelsWordy() && speech.recap(wish, key, ...acts);
     const mayHesitate = !this.#hasHesitated && asked.length === 0 && !this.script.outage;
     if (mayHesitate && recaps("user.hesitate", { kind: "hesitate" })) {
       this.#hasHesitated = true;
-      return this.#send();
+      return this.#sendAbout(wish);
     }
-    // A wordy user repeats the wish once: in place of the yes, before it, or after it.
-    if (!recaps("user.proceed", { kind: "agree" })) {
+    // A wordy user repeats the proposal, or else the wish: in place of the yes, before it, or after it.
+    const hasConsented = action !== undefined && speech.feelsWordy() && speech.consent(action);
+    if (!hasConsented && !recaps("user.proceed", { kind: "agree" })) {
       const hasRecapped = recaps();
       speech.add("user.yes", { kind: "agree" });
       if (!hasRecapped) recaps();
     }
     speech.give(asked);
-    return this.#send();
+    return this.#sendAbout(wish);
   }
 
   #weigh(proposal: Extract<Heard, { kind: "proposal" }>, message: string, wish: ScriptWish): UserMessage {
@@ -257,21 +265,22 @@ export class ScriptedUser {
     return this.#next(true);
   }
 
-  /** Reminds the agent of a wish that it has said nothing of, asks after one that is done, or goes on. */
+  /** Reminds the agent of a wish that it has said nothing of, asks after one that has its answer, or goes on. */
   #close(times: number): UserMessage {
     const [forgotten] = this.#open.forgotten();
     if (forgotten && times <= this.#open.size) return this.#remind(forgotten);
     const [done] = this.#open.size === 1 ? this.#open.inHand() : [];
-    if (done?.outcome !== "change") return this.#next();
-    if (!this.#hasChecked && this.#speech.feelsWordy()) {
+    if (!done) return this.#next();
+    const wasChanged = done.outcome === "change";
+    if (wasChanged && !this.#hasChecked && this.#speech.feelsWordy()) {
       this.#hasChecked = true;
       const again = { kind: "want", workflow: done.workflow, facts: {}, again: true } as const;
-      if (this.#speech.recap(done, "user.check", again)) return this.#send();
+      if (this.#speech.recap(done, "user.check", again)) return this.#sendAbout(done);
     }
     if (this.#hasWondered || !this.#speech.feelsWordy()) return this.#next();
     this.#hasWondered = true;
     this.#open.clear();
-    this.#speech.add("user.wonder", { kind: "wonder" });
+    this.#speech.add(wasChanged ? "user.wonder" : "user.linger", { kind: "wonder" });
     return this.#send();
   }
 
@@ -282,7 +291,7 @@ export class ScriptedUser {
       return facts.length > 0 ? { kind: "facts", facts } : { kind: "question" };
     }
     if (last?.kind === "guide") return { kind: "act", tools: [last.tool] };
-    if (last?.kind === "propose") return { kind: "proposal", named: true, facts: [] };
+    if (last?.kind === "propose") return { kind: "proposal", named: true, facts: [], action: last.action };
     if (last?.kind === "handoff") return { kind: "handoff" };
     return { kind: acts.some(({ kind }) => kind === "refuse") ? "refusal" : "closing" };
   }
@@ -311,7 +320,7 @@ export class ScriptedUser {
         return this.#answer(heard.facts);
       case "proposal":
         if (!acts) return this.#weigh(heard, message, wish);
-        return wish.dropped ? this.#withdraw() : this.#agree(wish);
+        return wish.dropped ? this.#withdraw() : this.#agree(wish, [], heard.action);
       case "offer":
         return wish.dropped ? this.#withdraw() : this.#decline(message, wish);
       case "question":

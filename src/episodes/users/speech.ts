@@ -13,6 +13,8 @@ const FROM_LOGS = 0.5;
 /** The share of users in training tasks who say more than they need to, and how often they take a chance to. */
 const WORDY_USERS = 0.5;
 const WORDY_TURNS = 0.5;
+/** The chance of each fact to be among those that a wordy user says again. */
+const RECITED = 0.7;
 /** The share of users in training tasks who open with a greeting alone. */
 const GREETERS = 0.25;
 /** A statement about a record, which either side could make. */
@@ -58,6 +60,27 @@ export class Speech {
     if (fitting.length === 0) return false;
     this.#add(fill(this.#wording(key), { wish: this.#fullerOfTwo(fitting) }), values);
     this.#acts.push(...acts);
+    return true;
+  }
+
+  /** Says again some of what the agent has heard of a wish, and a slip beside what corrected it. */
+  recite({ facts }: ScriptWish): void {
+    const wasHeard = (fact: ScriptFact): boolean => this.#timesSaid.has(fact) && !this.#isMistaken(fact);
+    const inMessage = Object.values(this.#values);
+    for (const fact of facts) {
+      const value = this.belief(fact);
+      if (inMessage.includes(value) || !this.random.chance(RECITED)) continue;
+      if (wasHeard(fact)) this.#addFact(fact, fact.mistake && "user.amend");
+      else if (fact.unknown && facts.some((clue) => clue.name === fact.clue && wasHeard(clue)))
+        this.#add(this.#wording("user.unknown"), {}, fact);
+    }
+  }
+
+  /** Agrees in the agent's own words. False if those address the user. */
+  consent(action: string): boolean {
+    if (/\byour?s?\b/i.test(action)) return false;
+    this.#add(this.#wording("user.consent"), { action });
+    this.#acts.push({ kind: "agree" });
     return true;
   }
 
@@ -168,6 +191,10 @@ export class Speech {
 
   #state(fact: ScriptFact, key?: string, workflow?: string): void {
     this.#acts.push({ kind: "give", facts: this.#mention([fact]), workflow });
+    this.#addFact(fact, key);
+  }
+
+  #addFact(fact: ScriptFact, key?: string): void {
     const logged = key === "user.answer" ? this.#logged(`fact.${fact.name}.answers`) : undefined;
     const wording =
       logged ??

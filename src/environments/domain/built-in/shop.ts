@@ -234,13 +234,16 @@ Say what you are about to change, and do it only after a yes. Never give a disco
           "get_order",
           orders.map((order_id) => ({ order_id })),
         );
-        const open = all.filter(({ status }) => status === "placed").map(({ order_id }) => order_id);
-        for (const { order_id, status } of all)
-          agent.explain(
-            `Order ${order_id} is ${status}, so it ${status === "placed" ? "counts as open" : "is not open"}.`,
-          );
+        // The list grows aloud, or a small student stops at the first open order.
+        const open: string[] = [];
+        for (const { order_id, status } of all) {
+          const isOpen = status === "placed";
+          if (isOpen) open.push(order_id);
+          agent.explain(`Order ${order_id} is ${status}, so it ${isOpen ? "counts as open" : "is not open"}.`);
+          if (isOpen) agent.explain(`Open so far: ${open.join(" and ")}.`);
+        }
         if (open.length === 0) agent.refuse("cancel any of them (now|at this stage)");
-        await agent.confirm(`cancel ${open.length > 1 ? "orders" : "order"} ${open.join(" and ")}`);
+        await agent.confirm(`cancel ${open.join(" and ")}`);
         await agent.callEach(
           "cancel_order",
           open.map((order_id) => ({ order_id })),
