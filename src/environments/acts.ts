@@ -12,7 +12,7 @@ export type UserAct =
   | { kind: "relay"; text: string }
   /**
    * To `stray` is to ask for something that the business has nothing to do with. To `hesitate` is to meet a proposal with a
-   * question, and to `wonder` is to ask, once a wish has its answer, what the agent cannot know.
+   * question, and to `wonder` is to ask, after a change or a refusal, what the agent cannot know.
    */
   | { kind: "greet" | "agree" | "hesitate" | "wonder" | "withdraw" | "stray" | "thank" | "leave" };
 

@@ -305,7 +305,8 @@ export class ScriptedAgent {
 
   async #confirm(action: string): Promise<void> {
     const request = this.#requests.current;
-    for (let urging = ""; !request.agreed; ) {
+    let urging = "";
+    while (!request.agreed) {
       const words = say(action, this.#chooser);
       const question = this.#line(`Shall I ${action}?`) ?? this.#phrase("agent.confirm", { action: words });
       const sequel = await this.#turn({
@@ -316,9 +317,10 @@ export class ScriptedAgent {
       request.withdrawn = has(sequel, "withdraw");
       if (request.withdrawn) throw new Ended(this.#requests.areWaiting ? "" : this.#phrase("agent.dropped"));
       if (has(sequel, "give") || has(sequel, "want")) throw AGAIN;
-      if (!has(sequel, "hesitate")) continue;
-      this.#unsaid.push(this.#phrase("agent.repeat"));
-      urging = this.#phrase("agent.yesOrNo");
+      if (has(sequel, "hesitate")) {
+        this.#unsaid.push(this.#phrase("agent.repeat"));
+        urging = this.#phrase("agent.yesOrNo");
+      }
     }
     request.agreed = false;
   }

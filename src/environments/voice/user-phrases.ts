@@ -151,7 +151,7 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
   "user.wrong": ["No, that's not right.", "No, that's the wrong one.", "No, that isn't what I said."],
   "user.change": [
     "(No|Nope|Nah|Oh no), (don't|stop|leave it|not now|drop it|disregard that).",
-    "(I'm not sure after all|I need to think about it|I've thought better of it), so (no|not that|please don't).",
+    "(I'm not sure after all|That was hasty of me|I've thought better of it), so (no|not that|please don't).",
     "(No, thank you|No, sorry|Actually, no). I (don't want|no longer want|don't need) (that|the change|to go ahead).",
     "(Actually,|Wait,|Sorry,|Hmm,|No,) I've changed my mind.",
     "On second thought, (no|don't do that).",
@@ -273,7 +273,7 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
   ],
   "user.amend": [
     "The {label} is {value}(, but|, though) (at first I|I initially|earlier I) (said|mentioned|looked up|wrote) {wrong}.",
-    "(Please use|Please check|The correct one is) {value}. (Ignore|Sorry about|It was wrongly entered as|Never mind) {wrong}.",
+    "(Please use|Please check|Go by) the {label} {value}. (Ignore|Sorry about|It was wrongly entered as|Never mind) {wrong}.",
     "The {label} (is|is actually|should be) {value}, not {wrong}.",
     "I (first |initially |)(gave|typed|had|entered) {wrong}( by mistake|), but the (right|correct) {label} is {value}.",
     "Where I put {wrong}, read {value}.",
@@ -293,13 +293,13 @@ export const USER_PHRASES: Record<string, readonly string[]> = {
     "(Got it|I see|Understood|That makes sense). Please (proceed|go ahead)(, so that I can| and help me) {wish}.",
   ],
   "user.consent": [
-    "Yes, (please|I want to|I'd like you to|go ahead and|you can) {action}.",
+    "Yes, (please|I want you to|I'd like you to|go ahead and|you can) {action}.",
     "(Great|Okay|That's right), please {action}.",
   ],
   "user.linger": [
-    "(Oh, I see|I understand|In that case). (Can|Could) you (give|provide) me with (some general information|any other options|an alternative|further details) (about this|on how it works|that I could consider)?",
+    "(Oh, I see. Can|I understand. Could|In that case, can) you (give me|provide me with|offer) (some general information|any other options|an alternative|further details)( on this||)?",
     "(Thank you for the information|I appreciate that). Is there (any other way|another route|somewhere else) (to get assistance with this|to find out more|that you would suggest)?",
-    "(Can|Could) you (tell me|let me know) (where I can read about this|what steps other people take|whether that is likely to change|who decides these things)?",
+    "(Can|Could) you (tell me|let me know) (where I can read about your rules|what steps other people take|whether that is likely to change|who decides these things)?",
     "(Is there a page that explains all this|Do you know what else I might try)?",
   ],
   "user.wonder": [

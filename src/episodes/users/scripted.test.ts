@@ -8,6 +8,7 @@ const CORRECTS_ITSELF = /, not \S+\d|but the (?:right|correct) /i;
 const CHECKS = /(?:just to make sure|before i go|to double-check), i (?:asked|wanted)/i;
 const HESITATES = /before i agree|just so i understand|so that i can verify/i;
 const WONDERS = /will i get|am i going to|how long does the processing/i;
+const LINGERS = /general information|any other way|where I can read about your rules/i;
 
 async function played(name, split, count) {
   const environment = await domain(name);
@@ -26,7 +27,7 @@ it.each(["shop", "clinic", "helpdesk"])(
       expect(score.detail).toBeUndefined();
       expect(ground(conversation, { consent: "confirmed" }).decisions.every(({ target }) => target)).toBe(true);
     }
-    for (const habit of [CORRECTS_ITSELF, CHECKS, HESITATES, WONDERS]) {
+    for (const habit of [CORRECTS_ITSELF, CHECKS, HESITATES, WONDERS, LINGERS]) {
       expect(train.some((episode) => habit.test(said(episode, "user")))).toBe(true);
       expect(test.some((episode) => habit.test(said(episode, "user")))).toBe(false);
     }
@@ -43,6 +44,22 @@ it("the agent reads a fact back before it uses it", async () => {
   expect(moves.length).toBeGreaterThan(5);
   for (const { address, episode } of moves)
     expect(said(episode, "assistant")).toContain(`The new address is ${address}.`);
+});
+
+it("the agent asks for a yes or a no once a proposal has had neither, and a user may answer in its words", async () => {
+  const spoken = (await played("shop", "train", 200)).map(({ conversation }) =>
+    conversation.messages.flatMap(({ role, content }) => (role !== "tool" && content) || []),
+  );
+  const urged = spoken.flatMap((turns) =>
+    turns.flatMap((turn, at) => (/yes or no\.$/.test(turn) ? turns[at - 2] : [])),
+  );
+  expect(urged.length).toBeGreaterThan(3);
+  for (const proposal of urged) expect(proposal).toMatch(/\?$/);
+  const repeats = (turn, at, turns) => {
+    const action = /^.*(?:Shall|Should) I (.{20,})\?/.exec(turn)?.[1];
+    return action && turns[at + 1]?.includes(action);
+  };
+  expect(spoken.some((turns) => turns.some(repeats))).toBe(true);
 });
 
 it("a refusal that is repeated keeps its own reason", async () => {

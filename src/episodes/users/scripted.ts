@@ -265,12 +265,12 @@ export class ScriptedUser {
     return this.#next(true);
   }
 
-  /** Reminds the agent of a wish that it has said nothing of, asks after one that has its answer, or goes on. */
+  /** Reminds the agent of a wish that it has said nothing of, asks after one that is done or refused, or goes on. */
   #close(times: number): UserMessage {
     const [forgotten] = this.#open.forgotten();
     if (forgotten && times <= this.#open.size) return this.#remind(forgotten);
     const [done] = this.#open.size === 1 ? this.#open.inHand() : [];
-    if (!done) return this.#next();
+    if (done?.outcome !== "change" && done?.outcome !== "refusal") return this.#next();
     const wasChanged = done.outcome === "change";
     if (wasChanged && !this.#hasChecked && this.#speech.feelsWordy()) {
       this.#hasChecked = true;

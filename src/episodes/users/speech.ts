@@ -19,6 +19,7 @@ const RECITED = 0.7;
 const GREETERS = 0.25;
 /** A statement about a record, which either side could make. */
 const IMPERSONAL = /^(?!.*\b(?:I|It|That|[Yy]our?|my|me|we|our|so)\b)(?=.*[A-Za-z]-?\d)[A-Z][a-z].*\.$/;
+const NAMES_A_SIDE = /\b(?:your?s?|I|me|my|we|us|our|customer|user)\b/i;
 
 /** After these, the next sentence goes on in lower case. */
 const RUNS_ON = /(?:,|^And|, and)$/;
@@ -52,10 +53,9 @@ export class Speech {
   }
 
   /** Says a wish once more, with only such facts as the agent has rightly heard. False if the voice has no words for it. */
-  recap({ workflow, facts }: ScriptWish, key = "user.recap", ...acts: UserAct[]): boolean {
-    const heard = facts.filter((fact) => this.#timesSaid.has(fact) && !this.#isMistaken(fact));
-    const values = Object.fromEntries(heard.map((fact) => [fact.name, this.belief(fact)]));
-    const wants = wordingsFor(this.script.split, this.voice.all(`wish.${workflow}.wants`), true);
+  recap(wish: ScriptWish, key = "user.recap", ...acts: UserAct[]): boolean {
+    const values = Object.fromEntries(this.#heardOf(wish).map((fact) => [fact.name, this.belief(fact)]));
+    const wants = wordingsFor(this.script.split, this.voice.all(`wish.${wish.workflow}.wants`), true);
     const fitting = wants.filter((want) => slotsOf(want).every((slot) => slot in values));
     if (fitting.length === 0) return false;
     this.#add(fill(this.#wording(key), { wish: this.#fullerOfTwo(fitting) }), values);
@@ -64,21 +64,15 @@ export class Speech {
   }
 
   /** Says again some of what the agent has heard of a wish, and a slip beside what corrected it. */
-  recite({ facts }: ScriptWish): void {
-    const wasHeard = (fact: ScriptFact): boolean => this.#timesSaid.has(fact) && !this.#isMistaken(fact);
+  recite(wish: ScriptWish): void {
     const inMessage = Object.values(this.#values);
-    for (const fact of facts) {
-      const value = this.belief(fact);
-      if (inMessage.includes(value) || !this.random.chance(RECITED)) continue;
-      if (wasHeard(fact)) this.#addFact(fact, fact.mistake && "user.amend");
-      else if (fact.unknown && facts.some((clue) => clue.name === fact.clue && wasHeard(clue)))
-        this.#add(this.#wording("user.unknown"), {}, fact);
-    }
+    const unsaid = this.#heardOf(wish).filter((fact) => !inMessage.includes(this.belief(fact)));
+    for (const fact of unsaid) if (this.random.chance(RECITED)) this.#addFact(fact, fact.mistake && "user.amend");
   }
 
-  /** Agrees in the agent's own words. False if those address the user. */
+  /** Agrees in the agent's own words. False if only the agent could say them. */
   consent(action: string): boolean {
-    if (/\byour?s?\b/i.test(action)) return false;
+    if (NAMES_A_SIDE.test(action)) return false;
     this.#add(this.#wording("user.consent"), { action });
     this.#acts.push({ kind: "agree" });
     return true;
@@ -175,6 +169,11 @@ export class Speech {
     [this.#sentences, this.#values, this.#acts] = [[], {}, []];
     const isDecisive = acts.some(({ kind }) => kind === "agree" || kind === "withdraw");
     return { text: fill(typed(joined, this.style, isDecisive, this.random), values), acts };
+  }
+
+  /** The facts of a wish that the agent has rightly heard. */
+  #heardOf({ facts }: ScriptWish): ScriptFact[] {
+    return facts.filter((fact) => this.#timesSaid.has(fact) && !this.#isMistaken(fact));
   }
 
   #isMistaken(fact: ScriptFact): boolean {

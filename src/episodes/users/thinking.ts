@@ -9,7 +9,7 @@ export const THOUGHTS = {
   greet: "I say hello first.",
   agree: "That is what I want, so I agree.",
   hesitate: "I make sure first.",
-  wonder: "I ask what happens next.",
+  wonder: "I ask to know more.",
   withdraw: "I change my mind.",
   stray: "I ask about something else.",
   thank: "I thank them.",
