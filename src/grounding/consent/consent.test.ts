@@ -58,6 +58,24 @@ describe("a yes", () => {
     (answer) => expect(last(...offer, user(answer), drop("AP101"))).toBe("confirmed"),
   );
 
+  it.each(["Yes", "Yeah", "Okay"])("%j confirms a proposal that it goes on to repeat at length", (yes) => {
+    const answer = user(`${yes}, I'd like you to refund $70 for the rug (K757) in order R31231.`);
+    const proposal = agent("Shall I refund $70 for the rug (K757) in order R31231?");
+    const refund = (amount) => call("refund_item", { order_id: "R31231", sku: "K757", amount }, "ok");
+    expect(last(user("The rug is torn."), proposal, answer, refund(70))).toBe("confirmed");
+    expect(last(user("The rug is torn."), proposal, answer, refund(90))).toBe("unrequested");
+  });
+
+  it.each([
+    ["Yes, pay it with the Visa and let me know once it has gone through.", "confirmed"],
+    ["Yes, pay it with the Visa once my salary has come in.", "unverified"],
+    ["Sure, assuming that there is no charge for using the card.", "unverified"],
+    ["Okay, I'd like you to hold off until I have seen the bill.", "unverified"],
+    ["Yes, I'd like you to pay $60 on bill B-77 with the Visa.", "unverified"],
+  ])("is weighed with the clause that it runs on into: %j", (answer, expected) =>
+    expect(last(...bill, user(answer), pay("pm_4242", 80))).toBe(expected),
+  );
+
   it("points at the proposal and the answer", () => {
     const turns = [...offer, user("Thanks for looking. Yes, cancel it."), drop("AP101")].flat();
     const [{ proposal, answer }] = writes(...turns);

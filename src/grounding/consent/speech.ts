@@ -5,23 +5,30 @@ import { type Excerpt, sentencesOf } from "./turns.js";
 
 /** Below this probability the model does not know. */
 const SURE = 0.6;
+/** An opening word is a yes by itself from this probability on. "So" and "please" stay below it. */
+const PLAIN_YES = 0.85;
+/** "Let me know if …" and "if you could" set none. */
+export const HAS_CONDITION =
+  /(?<!\b(?:know|me|see|check|ask|confirm|even|at) )\b(?:if|unless|long as|provided|assuming|once|until)\b(?! (?:you (?:would|could|can|don't)|possible|again|more))/;
 const LONGEST_PLAIN_NO = 40;
 const CONDITION = /^(?:but )?(?:only|if|as long|so long|provided|assuming|unless|not unless)\b/;
 
-/** A question in unknown words may be an offer. It counts as one if it names the call. */
-const unread = ({ text }: Excerpt): Record<Label<"agent">, number> => ({
-  confirm: 0,
-  offer: Number(/[?？؟]/.test(text)),
-  ask: 0,
-  tell: 0,
-});
+const QUESTION = /[?？؟]/;
+
+/** A question does not merely tell. One in unknown words may be an offer, and counts as one if it names the call. */
+function chancesOf({ text }: Excerpt): { confirm: number; offer: number; ask: number } {
+  const isQuestion = QUESTION.test(text);
+  const { confirm, offer, ask } = classify("agent", text) ?? { confirm: 0, offer: Number(isQuestion), ask: 0 };
+  const whole = isQuestion ? confirm + offer + ask : 1;
+  return { confirm: confirm / whole, offer: offer / whole, ask: ask / whole };
+}
 
 /** A `confirm` asks whether to do what was stated, and an `offer` names its own deed. An `ask` is for information. */
 export const moveOf = memoize((turn: Excerpt): { label: Label<"agent">; sentence: Excerpt } => {
   // What stands between the first sentence and the last two is mostly a list of details.
   const read = sentencesOf(turn)
-    .filter(({ text }, at, all) => at === 0 || at >= all.length - 2 || /[?？؟]|confirm/.test(text))
-    .map((sentence) => ({ sentence, ...(classify("agent", sentence.text) ?? unread(sentence)) }));
+    .filter(({ text }, at, all) => at === 0 || at >= all.length - 2 || QUESTION.test(text) || text.includes("confirm"))
+    .map((sentence) => ({ sentence, ...chancesOf(sentence) }));
   const goAhead = read.findLast(({ confirm, offer }) => confirm + offer >= 0.5);
   const question = read.findLast(({ ask }) => ask >= 0.5);
   // "I can cancel it. What is its id?" waits for the id.
@@ -29,7 +36,7 @@ export const moveOf = memoize((turn: Excerpt): { label: Label<"agent">; sentence
     goAhead &&
     question &&
     goAhead.offer > goAhead.confirm &&
-    !/[?？؟]/.test(goAhead.sentence.text) &&
+    !QUESTION.test(goAhead.sentence.text) &&
     read.indexOf(goAhead) < read.indexOf(question);
   if (goAhead && !isPreamble)
     return { label: goAhead.offer > goAhead.confirm ? "offer" : "confirm", sentence: goAhead.sentence };
@@ -49,17 +56,23 @@ const KINDRED: UserLabel[][] = [
   ["wish", "change"],
 ];
 
-function labelOf(text: string): UserLabel {
+/** `otherwise` is for a sentence of which the model is not sure. */
+function likeliestLabel(text: string, otherwise: UserLabel = "unsure"): UserLabel {
   const chances = classify("user", text);
-  if (!chances) return "unsure";
+  if (!chances) return otherwise;
   const best = (Object.keys(chances) as UserLabel[]).reduce((a, b) => (chances[b] > chances[a] ? b : a));
   const groups = [[best], ...KINDRED.filter((labels) => labels.includes(best))];
-  const label = groups.some((labels) => sum(labels.map((each) => chances[each])) >= SURE) ? best : "unsure";
-  // In "Yes, send it to my new address at …" the details outweigh the yes.
-  const opening = /^([^,]{1,12}), .{20}/.exec(text)?.[1];
-  const isOutweighed =
-    label === "wish" || label === "other" || (label === "unsure" && !/\b(?:if|unless|long as|provided)\b/.test(text));
-  return isOutweighed && opening && (classify("user", opening)?.yes ?? 0) >= 0.9 ? "yes" : label;
+  return groups.some((labels) => sum(labels.map((each) => chances[each])) >= SURE) ? best : otherwise;
+}
+
+/** A yes that runs on into a clause stays a yes, whatever its details, unless that clause sets a condition or backs out. */
+function labelOf(text: string): UserLabel {
+  const label = likeliestLabel(text);
+  const [, opening, clause = ""] = /^([^,]{1,12}), (.{20,})/.exec(text) ?? [];
+  const opensWithYes = opening !== undefined && (classify("user", opening)?.yes ?? 0) >= PLAIN_YES;
+  if (!opensWithYes || !["yes", "wish", "other", "unsure"].includes(label)) return label;
+  const backsOut = ["no", "stop", "unsure"].includes(likeliestLabel(clause, "other"));
+  return backsOut || HAS_CONDITION.test(clause) ? "unsure" : "yes";
 }
 
 export const is =

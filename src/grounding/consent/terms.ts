@@ -154,8 +154,8 @@ function otherRecord(write: Write, target: Target, proposal: Excerpt, remarks: r
     const isAlone = ALONE.test(by.text);
     if ((isAlone || by.label === "yes") && namesPeer(by))
       return { note: `The user's answer leaves out ${what}.`, by, isShown: isAlone };
-    if ((isAlone || by.label === "change") && namesRival(by))
-      return { note: `The user chose something other than ${what}.`, by, isShown: true };
+    if ((isAlone || by.label !== "wish") && namesRival(by))
+      return { note: `The user chose something other than ${what}.`, by, isShown: isAlone || by.label === "change" };
   }
   if (target.isIn(proposal) || !(namesPeer(proposal) || namesRival(proposal))) return undefined;
   return {
@@ -172,5 +172,10 @@ export function excessOf(write: Write, proposal: Excerpt, remarks: readonly Rema
   }
   let excess = retried(write, [proposal, ...remarks]) ?? otherTerm(write, proposal, remarks);
   for (const target of write.targets) excess ??= otherRecord(write, target, proposal, remarks);
+  // A yes with another value in it may be a slip, or about something else.
+  for (const by of remarks.filter(is("yes"))) {
+    const other = otherTerm(write, by, remarks);
+    if (other) excess ??= { ...other, by, isShown: false };
+  }
   return excess ?? otherName(write, proposal, remarks);
 }
